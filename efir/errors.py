@@ -1,0 +1,21 @@
+"""Faults that a user can mend. Each message is one line and names its cause."""
+
+
+class EfirError(Exception):
+    """The base of every error that Efir raises on purpose."""
+
+
+class MediaError(EfirError):
+    """An input cannot be read as audio."""
+
+
+class ModelError(EfirError):
+    """A model cannot be fetched, built or loaded."""
+
+
+class StorageError(EfirError):
+    """The archive or an output file cannot be read or written."""
+
+
+class OptionError(EfirError):
+    """An option has a value that Efir does not know."""

@@ -1,0 +1,1 @@
+"""Fetching, converting, caching and running models, for every stage."""

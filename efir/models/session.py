@@ -1,0 +1,32 @@
+"""ONNX Runtime sessions. A call uses one thread; the pipeline runs one call per core."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from efir.audio import Floats
+from efir.errors import ModelError
+
+FATAL_ONLY = 4
+
+
+class Session:
+    """A graph that several threads may run at once."""
+
+    def __init__(self, graph: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it keeps a plan for each input length, and lengths rarely repeat
+        options.log_severity_level = FATAL_ONLY
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(f"cannot load a model ({cause}); if it is in the cache, delete its folder") from error
+
+    def __call__(self, **inputs: NDArray[Any]) -> Sequence[Floats]:
+        outputs: Sequence[Floats] = self._session.run(None, inputs)
+        return outputs

@@ -1,0 +1,1 @@
+"""The order of stages, from media to transcript."""

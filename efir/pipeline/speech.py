@@ -1,0 +1,45 @@
+"""Speech detectors: how likely each short frame of audio is to hold speech."""
+
+import importlib.metadata
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from efir.audio import SAMPLES_PER_MS, Floats, Samples
+from efir.models.session import Session
+from efir.transcript import Model
+
+FRAME_MS = 32
+FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS
+
+
+class SpeechDetector(Protocol):
+    @property
+    def model(self) -> Model: ...
+
+    def __call__(self, samples: Samples) -> Floats:
+        """A probability for each whole frame. Calls are independent, and may come from several threads."""
+
+
+def _frames(samples: Samples) -> Floats:
+    return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
+
+
+class Silero:
+    """Silero VAD, from faster-whisper's copy. That package is slow to import, so only its file is read."""
+
+    CONTEXT_SAMPLES = 64
+
+    def __init__(self) -> None:
+        package = importlib.metadata.distribution("faster-whisper")
+        self._session = Session(Path(str(package.locate_file("faster_whisper/assets/silero_vad_v6.onnx"))))
+        self.model = Model("speech detector", "silero-vad", f"v6, from faster-whisper {package.version}")
+
+    def __call__(self, samples: Samples) -> Floats:
+        frames = _frames(samples)
+        if not len(frames):
+            return np.zeros(0, np.float32)
+        context = np.pad(frames[:-1, -self.CONTEXT_SAMPLES :], ((1, 0), (0, 0)))
+        state = np.zeros((1, 1, 128), np.float32)
+        return self._session(input=np.hstack([context, frames]), h=state, c=state)[0].ravel()

@@ -1,0 +1,1 @@
+"""Speech to words: Parakeet and Whisper behind one protocol."""

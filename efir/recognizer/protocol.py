@@ -1,0 +1,28 @@
+"""What the pipeline asks of a recognizer."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+from efir.audio import Samples
+from efir.transcript import Model, Span, Word
+
+MAX_CHUNK_MS = 30_000  # Whisper's window, and the length past which Parakeet starts to drop phrases
+
+Prepared = TypeVar("Prepared")
+Encoded = TypeVar("Encoded")
+
+
+class Recognizer(Protocol[Prepared, Encoded]):
+    """Three steps, so that turns can be found between the first two. Several threads may call each at once."""
+
+    @property
+    def model(self) -> Model: ...
+
+    def preprocess(self, samples: Samples) -> Prepared:
+        """The work that may cross speaker turns, on a chunk of at most MAX_CHUNK_MS."""
+
+    def encode(self, chunk: Prepared, turn: Span) -> Encoded:
+        """The work on one turn alone. Its times count from the chunk's start."""
+
+    def decode(self, turns: Sequence[Encoded]) -> list[list[Word]]:
+        """Each turn's words, in order, not overlapping and within the turn. Times count from its chunk's start."""

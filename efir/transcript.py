@@ -1,0 +1,137 @@
+"""What the stages hand each other. Times are whole milliseconds on the media's own timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+UNDETERMINED = "und"  # ISO 639-2's code for an unknown language
+
+
+class Span(NamedTuple):
+    """A stretch of time; the end is excluded."""
+
+    start_ms: int
+    end_ms: int
+
+    @property
+    def duration_ms(self) -> int:
+        return self.end_ms - self.start_ms
+
+    def shifted(self, offset_ms: int) -> Span:
+        return Span(self.start_ms + offset_ms, self.end_ms + offset_ms)
+
+    def overlap_ms(self, other: Span) -> int:
+        return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word as displayed, with its marks. `confidence` is the chance that it was heard right."""
+
+    text: str
+    start_ms: int
+    end_ms: int
+    confidence: float
+    language: str = UNDETERMINED
+    spoken: str = ""  # without marks or capitals; the postprocessor fills it in
+
+    def __post_init__(self) -> None:
+        if not self.text or not 0 <= self.start_ms <= self.end_ms or not 0 <= self.confidence <= 1:
+            raise ValueError(f"not a valid word: {self}")
+
+    @property
+    def middle_ms(self) -> int:
+        return (self.start_ms + self.end_ms) // 2
+
+    def shifted(self, offset_ms: int) -> Word:
+        return replace(self, start_ms=self.start_ms + offset_ms, end_ms=self.end_ms + offset_ms)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one speaker said in one go."""
+
+    speaker: str
+    language: str
+    words: tuple[Word, ...]
+
+    def __post_init__(self) -> None:
+        if not self.words:
+            raise ValueError("a turn needs at least one word")
+
+    @property
+    def start_ms(self) -> int:
+        return self.words[0].start_ms
+
+    @property
+    def end_ms(self) -> int:
+        return self.words[-1].end_ms
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+OmissionKind = Literal["damaged", "gap", "truncated", "unused_track", "speech_without_words"]
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """A part of the recording that the transcript does not cover, and why."""
+
+    kind: OmissionKind
+    start_ms: int
+    end_ms: int
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """Facts about the source. None of them shifts a time in the transcript."""
+
+    name: str = ""
+    track: int = 1  # among the audio tracks, from 1
+    channel: int | None = None  # from 1; None where channels were mixed
+    start_timecode: str | None = None  # HH:MM:SS:FF, HH:MM:SS;FF for drop-frame, HH:MM:SS.mmm without frames
+    frame_rate: str | None = None  # exact: "25", "30000/1001"
+    air_time: str | None = None  # ISO 8601, with an offset only where the file gives one
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A model that took part in making a transcript."""
+
+    role: str
+    name: str
+    revision: str
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What made a transcript."""
+
+    efir_version: str = ""
+    models: tuple[Model, ...] = ()
+    settings: Mapping[str, str | int | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """A recording's turns in order, with an account of what they leave out."""
+
+    duration_ms: int
+    turns: tuple[Turn, ...]
+    missed: tuple[Omission, ...] = ()
+    media: Media = Media()
+    provenance: Provenance = field(default_factory=Provenance)
+
+    @property
+    def words(self) -> Iterator[Word]:
+        return (word for turn in self.turns for word in turn.words)
+
+    @property
+    def text(self) -> str:
+        """A turn a line."""
+        return "\n".join(turn.text for turn in self.turns)
