@@ -1,0 +1,209 @@
+"""Packets to frames, carrying on past damage and past a transport stream's change of track."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
+
+import av
+from av.audio.frame import AudioFrame
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.stream import Discard
+
+from efir.errors import MediaError
+from efir.pipeline.media.length import id3_size
+from efir.pipeline.media.source import Source, format_of
+
+# These carry no timestamps. FFmpeg makes some up, but wrongly after damage or a change of rate.
+UNTIMED_FORMATS = {"aac", "ac3", "eac3", "mp3", "wav"}
+SYNC_BYTES = {"mp1": 0xFF, "mp2": 0xFF, "mp3": 0xFF, "ac3": 0x0B, "eac3": 0x0B}
+# One decoder reads the whole family, and FFmpeg tells the members apart only after some packets.
+FAMILIES = {"mp1": "MPEG audio", "mp2": "MPEG audio", "mp3": "MPEG audio", "ac3": "AC-3", "eac3": "AC-3"}
+# MP3 is left out: some encoders write wrong checksums on good audio.
+CHECKSUMMED_CODECS = {"ac3", "eac3", "flac"}
+MAX_DEMUX_ERRORS = 1000  # in a row; a demuxer that fails this often is no longer moving
+BREAK_S = 0.5  # a smaller step of the clock cannot hide a word on another track
+TS_PACKET_BYTES = 188
+
+Packet = av.Packet
+TrackChooser = Callable[[Source, Sequence[AudioStream]], AudioStream]
+
+
+class Decoded(NamedTuple):
+    frame: AudioFrame
+    time_s: float | None  # on the container's clock
+    duration_s: float
+
+
+class Damage(NamedTuple):
+    """Audio that was there and could not be decoded. Its length is an estimate."""
+
+    duration_s: float
+
+
+class Handover(NamedTuple):
+    """What follows comes from another stream."""
+
+    detail: str
+
+
+Event = Decoded | Damage | Handover
+
+
+def packets(container: InputContainer, streams: Sequence[AudioStream]) -> "Iterator[Packet[Any] | None]":
+    """The packets of `streams`, with None wherever demuxing failed."""
+    wanted = {stream.index for stream in streams}
+    for stream in container.streams:
+        stream.discard = Discard.default if stream.index in wanted else Discard.all
+    errors = 0
+    while errors < MAX_DEMUX_ERRORS:
+        try:
+            for packet in container.demux(*streams):
+                if packet.size:
+                    errors = 0
+                    yield packet
+            return
+        except IndexError:  # at the end of the file, PyAV trips over streams that appeared after it was opened
+            return
+        except av.FFmpegError:
+            errors += 1
+            yield None
+
+
+def frames(stream: AudioStream, packet: "Packet[Any] | None") -> list[AudioFrame] | None:
+    """None if the packet is damaged."""
+    try:
+        return [frame for frame in stream.decode(packet) if frame.samples and frame.sample_rate]
+    except av.FFmpegError:
+        return None
+
+
+def decode(
+    source: Source,
+    container: InputContainer,
+    stream: AudioStream,
+    choose: TrackChooser,
+    passed_over: frozenset[tuple[int, str]] = frozenset(),
+) -> Iterator[Event]:
+    """All of one track, and in a transport stream whatever stands in for it while it is absent."""
+    if stream.codec_context.codec.canonical_name in CHECKSUMMED_CODECS:
+        stream.codec_context.options = {"err_detect": "crccheck+explode"}
+    if format_of(container) in UNTIMED_FORMATS:
+        yield from _untimed(source, container, stream)
+    else:
+        known = passed_over | {_identity(track) for track in container.streams.audio}
+        yield from _timed(source, container, stream, choose, known)
+    for frame in frames(stream, None) or ():
+        yield Decoded(frame, None, frame.samples / frame.sample_rate)
+
+
+def _timed(
+    source: Source,
+    container: InputContainer,
+    stream: AudioStream,
+    choose: TrackChooser,
+    known: frozenset[tuple[int, str]],
+) -> Iterator[Event]:
+    transport = format_of(container) == "mpegts"
+    tick_s = float(stream.time_base or 0)
+    unread_from, expected_s = 0, None
+    lost_s: float | None = None
+    for packet in packets(container, [stream]):
+        if packet is None or (decoded := frames(stream, packet)) is None:
+            lost_s = (lost_s or 0) + ((packet.duration or 0) * tick_s if packet else 0)
+            continue
+        for frame in decoded:
+            time_s = None if frame.pts is None else frame.pts * tick_s
+            if transport and packet.pos is not None:
+                stepped = time_s is not None and expected_s is not None and abs(time_s - expected_s) > BREAK_S
+                if stepped or (lost_s or 0) > BREAK_S:
+                    for event in _stand_in(source.part(unread_from, packet.pos), choose, known):
+                        lost_s = None
+                        yield event
+                unread_from = packet.pos + TS_PACKET_BYTES
+            if lost_s is not None or packet.is_corrupt:
+                yield Damage(lost_s or 0)
+                lost_s = None
+            duration_s = frame.samples / frame.sample_rate
+            expected_s = None if time_s is None else time_s + duration_s
+            yield Decoded(frame, time_s, duration_s)
+    if transport:
+        for event in _stand_in(source.part(unread_from, source.size), choose, known):
+            lost_s = None
+            yield event
+    if lost_s is not None:
+        yield Damage(lost_s)
+
+
+def _stand_in(part: Source, choose: TrackChooser, known: frozenset[tuple[int, str]]) -> Iterator[Event]:
+    """Audio on a new PID or in a new codec. PyAV is blind to both, so the bytes are opened as a file of their own."""
+    with ExitStack() as stack:
+        fresh: list[AudioStream] = []
+        with suppress(MediaError):  # most often the part is a scrap with no tables in it
+            container = stack.enter_context(part.open())
+            fresh = [s for s in container.streams.audio if s.codec_context and _identity(s) not in known]
+        if fresh := [stream for stream in fresh if stream.start_time is not None]:  # listed is not yet present
+            stream = choose(part, fresh)
+            pid, codec = _identity(stream)
+            among = f", one of {len(fresh)} new tracks" if len(fresh) > 1 else ""
+            events = decode(part, container, stream, choose, known)
+            if first := next((event for event in events if isinstance(event, Decoded)), None):
+                yield Handover(f"the audio carries on as {codec} on PID {pid}{among}")
+                yield first
+                yield from events
+
+
+def _identity(stream: AudioStream) -> tuple[int, str]:
+    codec = stream.codec_context.codec.canonical_name if stream.codec_context else ""
+    return stream.id, FAMILIES.get(codec, codec)
+
+
+def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> Iterator[Event]:
+    """Without a clock, lost time is lost bytes at the bit rate so far."""
+    sync = SYNC_BYTES.get(stream.codec_context.codec.canonical_name)
+    good_bytes, good_s, lost_bytes = 0, 0.0, 0
+    next_position, tags_end = None, 0
+
+    def bytes_per_s() -> float:
+        return good_bytes / good_s if good_s else (stream.codec_context.bit_rate or 128_000) / 8
+
+    adts = format_of(container) == "aac"
+    for packet in _adts_packets(source) if adts else packets(container, [stream]):
+        if packet is None:
+            continue
+        position = packet.pos if packet.pos is not None else next_position or 0
+        if adts and next_position is not None and position > next_position:
+            lost_bytes += max(0, position - next_position - _tags_size(source.read(next_position, 256)))
+        next_position = position + packet.size
+        in_sync = sync is None or memoryview(packet)[0] == sync
+        if not in_sync and (size := _tags_size(bytes(packet))):
+            tags_end = position + size
+        decoded = frames(stream, packet) if position >= tags_end else None
+        if decoded is None:
+            lost_bytes += packet.size if position >= tags_end else 0
+            continue
+        duration_s = sum(frame.samples / frame.sample_rate for frame in decoded)
+        if not in_sync:  # the decoder stepped over junk to reach a frame
+            lost_bytes += max(0, packet.size - round(duration_s * bytes_per_s()))
+        if lost_bytes:
+            yield Damage(lost_bytes / bytes_per_s())
+            lost_bytes = 0
+        if in_sync and duration_s:
+            good_bytes, good_s = good_bytes + packet.size, good_s + duration_s
+        for frame in decoded:
+            yield Decoded(frame, None, frame.samples / frame.sample_rate)
+    if lost_bytes:
+        yield Damage(lost_bytes / bytes_per_s())
+
+
+def _adts_packets(source: Source) -> "Iterator[Packet[Any] | None]":
+    """This demuxer skips junk by itself, and only unparsed packets have the true positions that show it."""
+    with source.open(parse=False) as container:
+        yield from packets(container, container.streams.audio)
+
+
+def _tags_size(data: bytes) -> int:
+    """Tags between joined files are not lost audio."""
+    ape = 32 + int.from_bytes(data[12:16], "little") if data.startswith(b"APETAGEX") else 0
+    id3v1 = 128 if data[ape:].startswith(b"TAG") else 0
+    return ape + id3v1 + id3_size(data[ape + id3v1 :])

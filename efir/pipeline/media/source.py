@@ -1,0 +1,129 @@
+"""Opening a file so that FFmpeg sees its bytes and nothing else: no path, no protocol, no other file."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from efir.errors import MediaError
+
+# Demuxers of self-contained media. Playlists, scripts, images and text are left out.
+FORMATS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dts,dtshd,dv,eac3,flac,flv,gxf,live_flv,loas,lxf,matroska,mlp,mov,mp3,"
+    "mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nsv,nut,ogg,oma,rm,shn,tak,truehd,tta,voc,w64,wav,wtv,wv,"
+    "dnxhd,h264,hevc,m4v,mpegvideo"
+)
+PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
+
+
+class _Window(io.FileIO):
+    """Some bytes of a file, posing as a whole file."""
+
+    def __init__(self, path: Path, start: int, end: int) -> None:
+        super().__init__(path)
+        self._start, self._end = start, end
+        # FFmpeg breaks ties between formats by the extension, and needs no more of the name.
+        self.name = "media" + (path.suffix if path.suffix[1:].isalnum() else "")
+        self.seek(0)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        left = max(0, self._end - super().tell())
+        return super().read(left if size is None or size < 0 else min(size, left))
+
+    def tell(self) -> int:
+        return super().tell() - self._start
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        position = offset + (0, self.tell(), self._end - self._start)[whence]
+        try:
+            return super().seek(self._start + position) - self._start if position >= 0 else -1
+        except (OSError, OverflowError):  # a damaged header points anywhere; FFmpeg expects a return code
+            return -1
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file, or a range of its bytes."""
+
+    path: Path
+    start: int
+    end: int
+    format: str | None = None  # None leaves FFmpeg to find out
+
+    @classmethod
+    def from_path(cls, path: Path) -> "Source":
+        with _plain_errors():
+            status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise MediaError("is a folder, not a file")
+        if not stat.S_ISREG(status.st_mode):
+            raise MediaError("is not a regular file")
+        if not status.st_size:
+            raise MediaError("the file is empty")
+        return cls(path, 0, status.st_size)
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def part(self, start: int, end: int) -> "Source":
+        """Only a transport stream can be cut anywhere. Left to guess, FFmpeg takes a scrap of one for MPEG-PS."""
+        return Source(self.path, self.start + start, self.start + end, "mpegts")
+
+    def read(self, offset: int, size: int) -> bytes:
+        with _plain_errors(), _Window(self.path, self.start + offset, self.end) as file:
+            return file.read(size)
+
+    @contextmanager
+    def open(self, *, look_at_end: bool = False, parse: bool = True) -> Iterator[InputContainer]:
+        """`look_at_end` gives a transport stream its length, but also lists the tracks of whatever was joined on."""
+        options = {
+            "format_whitelist": FORMATS,
+            "protocol_whitelist": "none",
+            "skip_estimate_duration_from_pts": str(int(not look_at_end)),
+            # genpts can hold packets back without limit, and only video needs it.
+            "fflags": "-genpts" if parse else "-genpts+noparse+nofillin",
+        }
+        if self.size >= 2**32 and self.read(0, 4) == b"RIFF":
+            options["ignore_length"] = "1"  # the 32-bit length has overflowed
+        with ExitStack() as stack:
+            with _plain_errors():
+                file = stack.enter_context(_Window(self.path, self.start, self.end))
+                try:
+                    container = av.open(file, "r", self.format, container_options=options, metadata_errors="replace")
+                except av.FFmpegError as error:
+                    raise MediaError(self._diagnosis()) from error
+            yield stack.enter_context(container)
+
+    def _diagnosis(self) -> str:
+        head = self.read(0, 1024)
+        if head[4:8] == b"ftyp" and head[8:12] not in (b"avif", b"heic", b"mif1"):
+            return "the MP4 index (moov) is missing or damaged; the file was probably cut short"
+        if any(mark in head for mark in PLAYLIST_MARKS):
+            return "is a playlist, not media; give the files that it lists"
+        return "not an audio or video file, or its header is damaged"
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise MediaError("no such file") from error
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def unreadable(error: OSError) -> MediaError:
+    return MediaError(f"cannot be read: {(error.strerror or str(error)).lower()}")
+
+
+def format_of(container: InputContainer) -> str:
+    """The demuxer's first name: "mov" stands for MP4 too, "mp3" for MP2."""
+    return container.format.name.split(",")[0]
