@@ -130,6 +130,14 @@ def test_audio_that_moves_to_another_pid_or_codec(tmp_path, codec, options, vide
     assert [kind for kind, *_ in result.spans] == ["gap"] * 3
 
 
+def test_only_the_other_pid_survives_a_join(tmp_path):
+    first = write(tmp_path / "1.ts", Track(bursts(4, 3), "mp2"), Track(bursts(4, 1), "mp2"), video=4)
+    second = write(tmp_path / "2.ts", Track(bursts(4, 2), "mp2"), video=4)
+    result = read(join(tmp_path / "a.ts", first, second), track=2)
+    assert result.onsets == near([1, 6])
+    assert "PID 257" in result.missed[-1].detail
+
+
 def test_a_gap_is_not_filled_from_another_language(tmp_path):
     ours = Track(bursts(8, 1), "mp2", retime=lambda t: None if 2 < t < 6 else t)
     assert read(write(tmp_path / "a.ts", ours, Track(bursts(8, 4), "mp2")), track=1).onsets == near([1])
@@ -215,6 +223,22 @@ def test_a_wav_written_to_a_pipe_raises_no_alarm(tmp_path):
     head, _, rest = path.read_bytes().partition(b"data")
     path.write_bytes(head + b"data\xff\xff\xff\xff" + rest[4:])
     assert read(path).missed == ()
+
+
+def test_a_plain_wav_over_4_gib(tmp_path):
+    path = write(tmp_path / "a.wav", Track(bursts(1)))
+    with path.open("r+b") as file:
+        file.truncate(path.stat().st_size + 2**32)  # sparse
+    with MediaReader(path, detector()) as reader:
+        assert len(next(reader.blocks())) > 16_000
+        assert reader.declared_ms == approx(1000 + 2**32 / 96, abs=1)
+
+
+def test_a_wav_followed_by_unused_space(tmp_path):
+    path = write(tmp_path / "a.wav", Track(bursts(2, 1)))
+    with path.open("r+b") as file:
+        file.truncate(2**20)
+    assert read(path).seconds == 2
 
 
 def test_memory_does_not_grow_with_length(tmp_path):

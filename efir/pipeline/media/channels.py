@@ -92,11 +92,9 @@ class _Mixer:
             centre = self._speech(samples[self._centre])
             if centre.sum() >= SPEECH_FRAMES:
                 resting = np.convolve(centre, np.ones(PAUSE_FRAMES))[PAUSE_FRAMES // 2 :][: len(centre)] == 0
-                sides = [index for index in self._front if index in candidates and resting.any()]
-                return [
-                    self._centre,
-                    *(i for i in sides if (self._speech(samples[i]) & resting).sum() >= SPEECH_FRAMES),
-                ]
+                rests = np.flatnonzero(np.repeat(resting, FRAME))
+                sides = [index for index in self._front if index in candidates and len(rests)]
+                return [self._centre, *(i for i in sides if self._speech(samples[i, rests]).sum() >= SPEECH_FRAMES)]
             candidates = [index for index in candidates if index != self._centre]
         elif all(_alike(samples[candidates[0]], samples[index]) for index in candidates[1:]):
             return candidates

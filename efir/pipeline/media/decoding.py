@@ -24,8 +24,10 @@ CHECKSUMMED_CODECS = {"ac3", "eac3", "flac"}
 MAX_DEMUX_ERRORS = 1000  # in a row; a demuxer that fails this often is no longer moving
 BREAK_S = 0.5  # a smaller step of the clock cannot hide a word on another track
 TS_PACKET_BYTES = 188
+TABLE_PERIOD_S = 0.5  # DVB repeats the list of tracks at least this often
 
 Packet = av.Packet
+Identity = tuple[int, str]  # PID and codec
 TrackChooser = Callable[[Source, Sequence[AudioStream]], AudioStream]
 
 
@@ -83,7 +85,7 @@ def decode(
     container: InputContainer,
     stream: AudioStream,
     choose: TrackChooser,
-    passed_over: frozenset[tuple[int, str]] = frozenset(),
+    followed: tuple[Identity, ...] = (),
 ) -> Iterator[Event]:
     """All of one track, and in a transport stream whatever stands in for it while it is absent."""
     if stream.codec_context.codec.canonical_name in CHECKSUMMED_CODECS:
@@ -91,8 +93,7 @@ def decode(
     if format_of(container) in UNTIMED_FORMATS:
         yield from _untimed(source, container, stream)
     else:
-        known = passed_over | {_identity(track) for track in container.streams.audio}
-        yield from _timed(source, container, stream, choose, known)
+        yield from _timed(source, container, stream, choose, (*followed, _identity(stream)))
     for frame in frames(stream, None) or ():
         yield Decoded(frame, None, frame.samples / frame.sample_rate)
 
@@ -102,9 +103,10 @@ def _timed(
     container: InputContainer,
     stream: AudioStream,
     choose: TrackChooser,
-    known: frozenset[tuple[int, str]],
+    followed: tuple[Identity, ...],
 ) -> Iterator[Event]:
     transport = format_of(container) == "mpegts"
+    siblings = {_identity(track) for track in container.streams.audio}
     tick_s = float(stream.time_base or 0)
     unread_from, expected_s = 0, None
     lost_s: float | None = None
@@ -117,7 +119,7 @@ def _timed(
             if transport and packet.pos is not None:
                 stepped = time_s is not None and expected_s is not None and abs(time_s - expected_s) > BREAK_S
                 if stepped or (lost_s or 0) > BREAK_S:
-                    for event in _stand_in(source.part(unread_from, packet.pos), choose, known):
+                    for event in _stand_in(source.part(unread_from, packet.pos), choose, followed, siblings):
                         lost_s = None
                         yield event
                 unread_from = packet.pos + TS_PACKET_BYTES
@@ -128,32 +130,48 @@ def _timed(
             expected_s = None if time_s is None else time_s + duration_s
             yield Decoded(frame, time_s, duration_s)
     if transport:
-        for event in _stand_in(source.part(unread_from, source.size), choose, known):
+        for event in _stand_in(source.part(unread_from, source.size), choose, followed, siblings):
             lost_s = None
             yield event
     if lost_s is not None:
         yield Damage(lost_s)
 
 
-def _stand_in(part: Source, choose: TrackChooser, known: frozenset[tuple[int, str]]) -> Iterator[Event]:
+def _stand_in(
+    part: Source, choose: TrackChooser, followed: tuple[Identity, ...], siblings: set[Identity]
+) -> Iterator[Event]:
     """Audio on a new PID or in a new codec. PyAV is blind to both, so the bytes are opened as a file of their own."""
     with ExitStack() as stack:
-        fresh: list[AudioStream] = []
-        with suppress(MediaError):  # most often the part is a scrap with no tables in it
+        try:
             container = stack.enter_context(part.open())
-            fresh = [s for s in container.streams.audio if s.codec_context and _identity(s) not in known]
-        if fresh := [stream for stream in fresh if stream.start_time is not None]:  # listed is not yet present
-            stream = choose(part, fresh)
+        except MediaError:  # a scrap with no tables in it
+            return
+        present = [s for s in container.streams.audio if s.codec_context and s.start_time is not None]
+        fresh = [stream for stream in present if _identity(stream) not in followed]
+        # A track that merely pauses must not be patched with another language.
+        if any(_identity(stream) in siblings for stream in fresh) and not _has_left(part, followed[-1]):
+            fresh = [stream for stream in fresh if _identity(stream) not in siblings]
+        if not fresh:
+            return
+        stream = choose(part, fresh)
+        events = decode(part, container, stream, choose, followed)
+        if first := next((event for event in events if isinstance(event, Decoded)), None):
             pid, codec = _identity(stream)
             among = f", one of {len(fresh)} new tracks" if len(fresh) > 1 else ""
-            events = decode(part, container, stream, choose, known)
-            if first := next((event for event in events if isinstance(event, Decoded)), None):
-                yield Handover(f"the audio carries on as {codec} on PID {pid}{among}")
-                yield first
-                yield from events
+            yield Handover(f"the audio carries on as {codec} on PID {pid}{among}")
+            yield first
+            yield from events
 
 
-def _identity(stream: AudioStream) -> tuple[int, str]:
+def _has_left(part: Source, track: Identity) -> bool:
+    """Whether the programme's tables have dropped the track. The start of `part` may still hold the old ones."""
+    with suppress(MediaError), part.part(part.size // 2, part.size).open(look_at_end=True) as later:
+        has_tables = (later.duration or 0) > TABLE_PERIOD_S * av.time_base
+        return has_tables and track not in map(_identity, later.streams.audio)
+    return False
+
+
+def _identity(stream: AudioStream) -> Identity:
     codec = stream.codec_context.codec.canonical_name if stream.codec_context else ""
     return stream.id, FAMILIES.get(codec, codec)
 

@@ -12,6 +12,7 @@ import av
 from av.container import InputContainer
 
 from efir.errors import MediaError
+from efir.pipeline.media.wav import wav_data
 
 # Demuxers of self-contained media. Playlists, scripts, images and text are left out.
 FORMATS = (
@@ -25,9 +26,9 @@ PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
 class _Window(io.FileIO):
     """Some bytes of a file, posing as a whole file."""
 
-    def __init__(self, path: Path, start: int, end: int) -> None:
+    def __init__(self, path: Path, start: int, end: int, *, seekable: bool = True) -> None:
         super().__init__(path)
-        self._start, self._end = start, end
+        self._start, self._end, self._seekable = start, end, seekable
         # FFmpeg breaks ties between formats by the extension, and needs no more of the name.
         self.name = "media" + (path.suffix if path.suffix[1:].isalnum() else "")
         self.seek(0)
@@ -35,6 +36,9 @@ class _Window(io.FileIO):
     def read(self, size: int | None = -1, /) -> bytes:
         left = max(0, self._end - super().tell())
         return super().read(left if size is None or size < 0 else min(size, left))
+
+    def seekable(self) -> bool:
+        return self._seekable
 
     def tell(self) -> int:
         return super().tell() - self._start
@@ -80,6 +84,10 @@ class Source:
         with _plain_errors(), _Window(self.path, self.start + offset, self.end) as file:
             return file.read(size)
 
+    def overflows_wav(self) -> bool:
+        """Whether the file is a plain WAV too big for its 32-bit lengths."""
+        return self.size >= 2**32 and self.read(0, 4) == b"RIFF"
+
     @contextmanager
     def open(self, *, look_at_end: bool = False, parse: bool = True) -> Iterator[InputContainer]:
         """`look_at_end` gives a transport stream its length, but also lists the tracks of whatever was joined on."""
@@ -90,11 +98,15 @@ class Source:
             # genpts can hold packets back without limit, and only video needs it.
             "fflags": "-genpts" if parse else "-genpts+noparse+nofillin",
         }
-        if self.size >= 2**32 and self.read(0, 4) == b"RIFF":
-            options["ignore_length"] = "1"  # the 32-bit length has overflowed
+        if self.overflows_wav():
+            options["ignore_length"] = "1"
+        # If it can seek, FFmpeg looks for tags after a WAV's samples, and crawls through zeros 8 bytes at a time.
+        data = wav_data(self.read)
+        zeros_follow = data and data.size and self.read(data.start + data.size, 16) == bytes(16)
+        seekable = not (zeros_follow or self.overflows_wav())
         with ExitStack() as stack:
             with _plain_errors():
-                file = stack.enter_context(_Window(self.path, self.start, self.end))
+                file = stack.enter_context(_Window(self.path, self.start, self.end, seekable=seekable))
                 try:
                     container = av.open(file, "r", self.format, container_options=options, metadata_errors="replace")
                 except av.FFmpegError as error:
