@@ -9,6 +9,11 @@ from typing import Literal, NamedTuple
 UNDETERMINED = "und"  # ISO 639-2's code for an unknown language
 
 
+def clock(time_ms: int) -> str:
+    """HH:MM:SS.mmm"""
+    return f"{time_ms // 3_600_000:02}:{time_ms // 60_000 % 60:02}:{time_ms // 1000 % 60:02}.{time_ms % 1000:03}"
+
+
 class Span(NamedTuple):
     """A stretch of time; the end is excluded."""
 
@@ -47,6 +52,9 @@ class Word:
 
     def shifted(self, offset_ms: int) -> Word:
         return replace(self, start_ms=self.start_ms + offset_ms, end_ms=self.end_ms + offset_ms)
+
+    def within(self, span: Span) -> Word:
+        return replace(self, start_ms=max(self.start_ms, span.start_ms), end_ms=min(self.end_ms, span.end_ms))
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,9 @@ class Weights:
         if self.folder is None:
             return Model(role, self.repository, self.revision)
         stamps = [(status.st_size, status.st_mtime_ns) for status in (path.stat() for path in self._local_files())]
-        return Model(role, self.folder.resolve().name, "local-" + hashlib.sha256(repr(stamps).encode()).hexdigest()[:16])
+        return Model(
+            role, self.folder.resolve().name, "local-" + hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+        )
 
     def fetch(self, progress: ProgressHook) -> Path:
         """The folder that holds the files."""

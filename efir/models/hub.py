@@ -19,10 +19,11 @@ def download(repository: str, revision: str, files: Sequence[str], progress: Pro
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+            options.update(file=io.StringIO(), disable=False)
+            super().__init__(*arguments, **options)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            progress(Progress(f"Downloading {repository}", int(self.n), self.total and int(self.total), "bytes"))
+            progress(Progress(f"Downloading {repository}", int(self.n), int(self.total or 0) or None, "bytes"))
 
     try:
         paths = [hf_hub_download(repository, name, revision=revision, token=False, tqdm_class=Bar) for name in files]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from efir.audio import SAMPLES_PER_MS, Floats, Samples
+from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS, Floats, Samples
 from efir.models.session import Session
 from efir.transcript import Model
 
@@ -43,3 +43,20 @@ class Silero:
         context = np.pad(frames[:-1, -self.CONTEXT_SAMPLES :], ((1, 0), (0, 0)))
         state = np.zeros((1, 1, 128), np.float32)
         return self._session(input=np.hstack([context, frames]), h=state, c=state)[0].ravel()
+
+
+class WebRtc:
+    """WebRTC's detector. It is lighter than Silero, and takes most music for speech."""
+
+    STRICTNESS = 2  # of 0 to 3; 3 loses quiet speech
+    STEP_SAMPLES = 30 * SAMPLES_PER_MS  # the longest frame that it accepts
+
+    def __init__(self) -> None:
+        self.model = Model("speech detector", "webrtc-vad", importlib.metadata.version("webrtcvad-wheels"))
+
+    def __call__(self, samples: Samples) -> Floats:
+        import webrtcvad
+
+        detector = webrtcvad.Vad(self.STRICTNESS)
+        frames = (np.clip(_frames(samples)[:, : self.STEP_SAMPLES], -1, 1) * 32767).astype("<i2")
+        return np.array([detector.is_speech(frame.tobytes(), SAMPLE_RATE) for frame in frames], np.float32)

@@ -1,0 +1,3 @@
+from efir.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""The `efir` command. Each subcommand imports what it needs when it runs, so that help is instant."""
+
+import sys
+
+import typer
+
+from efir import __version__
+from efir.cli import archive, transcribe
+from efir.cli.messages import say
+from efir.errors import EfirError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(transcribe.transcribe)
+app.command()(archive.status)
+app.command()(archive.export)
+
+
+@app.callback(invoke_without_command=True)
+def options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Transcribe Ukrainian broadcasts, with the Russian and English heard in them."""
+    if version:
+        print(__version__)
+
+
+def main() -> None:
+    try:
+        app(prog_name="efir")
+    except EfirError as error:
+        say(f"efir: {error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Scores a transcript against a reference."""

@@ -1,0 +1,23 @@
+"""Aligns heard words with a reference."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+_FOLDS = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "ё": "е", "\u0301": ""})
+
+
+def folded_words(text: str) -> list[str]:
+    """The words without what cannot be heard: case, marks, hyphens, stress signs, ё and the apostrophe's shape."""
+    return re.findall(
+        r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*", unicodedata.normalize("NFC", text).lower().translate(_FOLDS)
+    )
+
+
+def aligned(reference: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
+    """Pairs of positions, with None opposite an inserted or a deleted word."""
+    for step in Levenshtein.opcodes(reference, heard):
+        said, written = range(step.src_start, step.src_end), range(step.dest_start, step.dest_end)
+        yield from zip(said or [None] * len(written), written or [None] * len(said), strict=True)

@@ -1,0 +1,98 @@
+"""Recordings and their transcripts."""
+
+import os
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from efir.errors import StorageError
+from efir.kb.database import Database
+from efir.kb.schema import recordings, transcripts, turns
+from efir.kb.source import Source
+from efir.transcript import Media, Model, Omission, Provenance, Transcript, Turn, Word
+
+LARGEST_ID = 2**31 - 1
+
+
+class Recording(NamedTuple):
+    id: int
+    path: Path
+    duration_ms: int
+
+
+class Archive:
+    """The archive in `home`; by default, the one that EFIR_DATABASE_URL or EFIR_HOME names."""
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        self.database = Database(None if home is None else Path(home))
+
+    def store(self, source: Source | str | os.PathLike[str], transcript: Transcript) -> int:
+        """Adds a transcript of this file, whole or not at all, and returns the recording's id."""
+        source = source if isinstance(source, Source) else Source.from_file(Path(source))
+        with self.database.transaction(writes=True) as connection:
+            recording_id = _recording_id(connection, source)
+            row = {
+                "recording_id": recording_id,
+                "created_at": datetime.now(UTC),
+                "duration_ms": transcript.duration_ms,
+                "media": asdict(transcript.media),
+                "missed": [asdict(omission) for omission in transcript.missed],
+                "provenance": asdict(transcript.provenance),
+            }
+            transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
+            if rows := [_turn_row(transcript_id, *numbered) for numbered in enumerate(transcript.turns)]:
+                connection.execute(insert(turns), rows)
+        return recording_id
+
+    def transcript(self, recording_id: int) -> Transcript:
+        """The recording's newest transcript."""
+        newest = select(transcripts).filter_by(recording_id=recording_id).order_by(transcripts.c.id.desc()).limit(1)
+        with self.database.transaction() as connection:
+            row = connection.execute(newest).first() if 0 < recording_id <= LARGEST_ID else None
+            if row is None:
+                raise StorageError(f"the archive has no recording {recording_id}; `efir status` lists what it has")
+            turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
+            return Transcript(
+                row.duration_ms,
+                tuple(
+                    Turn(turn.speaker, turn.language, tuple(Word(*word) for word in turn.words)) for turn in turn_rows
+                ),
+                tuple(Omission(**omission) for omission in row.missed),
+                Media(**row.media),
+                Provenance(**row.provenance | {"models": tuple(Model(**model) for model in row.provenance["models"])}),
+            )
+
+    def recordings(self) -> list[Recording]:
+        newest = select(func.max(transcripts.c.id)).group_by(transcripts.c.recording_id)
+        query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).join_from(recordings, transcripts)
+        with self.database.transaction() as connection:
+            rows = connection.execute(query.where(transcripts.c.id.in_(newest)).order_by(recordings.c.id))
+            return [Recording(row.id, Path(os.fsdecode(row.path)), row.duration_ms) for row in rows]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+
+def _recording_id(connection: Connection, source: Source) -> int:
+    path = os.fsencode(source.path)
+    known = update(recordings).filter_by(sha256=source.sha256).values(path=path).returning(recordings.c.id)
+    new = insert(recordings).values(sha256=source.sha256, path=path).returning(recordings.c.id)
+    return int(connection.scalar(known) or connection.execute(new).scalar_one())
+
+
+def _turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]:
+    return {
+        "transcript_id": transcript_id,
+        "position": position,
+        "speaker": turn.speaker,
+        "language": turn.language,
+        "start_ms": turn.start_ms,
+        "end_ms": turn.end_ms,
+        "words": [[w.text, w.start_ms, w.end_ms, w.confidence, w.language, w.spoken] for w in turn.words],
+    }

@@ -1,0 +1,101 @@
+"""Opens an archive's database, brings its tables up to date, and runs transactions."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from platformdirs import user_data_path
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from efir.errors import StorageError
+from efir.kb.schema import REVISION
+
+BUSY_TIMEOUT_S = 60
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("EFIR_HOME") or user_data_path("efir", appauthor=False)).expanduser()
+
+
+class Database:
+    def __init__(self, home: Path | None = None) -> None:
+        try:
+            url = _url(home)
+            self.name = url.database if url.get_backend_name() == "sqlite" else url.render_as_string()
+            self._engine = _engine(url)
+        except (ArgumentError, ImportError, ValueError) as error:
+            raise StorageError(f"cannot use EFIR_DATABASE_URL: {error}") from error
+        except OSError as error:
+            raise StorageError(f"cannot create the archive in {error.filename}: {error.strerror}") from error
+        self._migrate()
+
+    @contextmanager
+    def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
+        try:
+            with self._engine.connect().execution_options(writes=writes) as connection, connection.begin():
+                yield connection
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise StorageError(f"cannot {'write to' if writes else 'read'} the archive {self.name}: {cause}") from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _migrate(self) -> None:
+        with self.transaction() as connection:
+            is_new = not inspect(connection).has_table("alembic_version")
+            found = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))
+        if found == REVISION:
+            return
+        if found and found > REVISION:
+            raise StorageError(f"the archive {self.name} was written by a newer release of Efir; upgrade to open it")
+        from alembic import command, config  # slow to import, and rarely needed
+
+        options = config.Config()
+        options.set_main_option("script_location", "efir.kb:migrations")
+        with self.transaction(writes=True) as connection:
+            options.attributes["connection"] = connection
+            command.upgrade(options, "head")
+
+
+def _url(home: Path | None) -> URL:
+    if home is None and (url := os.environ.get("EFIR_DATABASE_URL")):
+        return make_url(url)
+    home = home or home_folder()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return URL.create("sqlite", database=str(home / "archive.sqlite"))
+
+
+def _engine(url: URL) -> Engine:
+    engine = create_engine(url, json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")))
+    if url.get_backend_name() == "sqlite":
+        event.listen(engine, "connect", _configure_sqlite)
+        event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # the driver would leave reads and DDL outside the transaction
+    connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")
+    # Two processes that create an archive at once both switch it to WAL, and SQLite refuses one without waiting.
+    for attempts_left in reversed(range(100)):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not attempts_left:
+                raise
+            time.sleep(0.05)
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    """A writer takes its lock first: a reader that turns writer is refused at once, whatever the timeout."""
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

@@ -1,0 +1,74 @@
+"""Writes an input's output files without ever replacing a file that is not that input's."""
+
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from itertools import count
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, insert, select
+
+from efir.errors import StorageError
+from efir.kb.database import Database
+from efir.kb.schema import outputs
+from efir.kb.source import Source
+
+LONGEST_STEM_BYTES = 230  # file systems allow 255, and a number and a suffix must fit
+
+
+def write_outputs(
+    database: Database, source: Source, name: str, folder: Path, files: Mapping[str, bytes]
+) -> list[Path]:
+    """`files` maps each suffix to its content. They take the first stem, made from `name`, that is free for all."""
+    try:
+        # The write lock also keeps another process from taking the same stem meanwhile.
+        with database.transaction(writes=True) as connection:
+            options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in _stems(name))
+            chosen = next(
+                option for option in options if all(_is_free(connection, source, *file) for file in option.items())
+            )
+            _replace(chosen)
+            for key in map(_key, chosen):
+                connection.execute(delete(outputs).filter_by(path=key))
+                connection.execute(
+                    insert(outputs).values(path=key, source_path=os.fsencode(source.path), source_sha256=source.sha256)
+                )
+            return list(chosen)
+    except OSError as error:
+        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
+
+
+def _stems(name: str) -> Iterator[str]:
+    stem = Path(name).stem
+    while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
+        stem = stem[:-1]
+    yield stem
+    yield from (f"{stem} ({number})" for number in count(2))
+
+
+def _key(path: Path) -> bytes:
+    return os.fsencode(path.parent.resolve() / path.name)
+
+
+def _is_free(connection: Connection, source: Source, path: Path, content: bytes) -> bool:
+    if not os.path.lexists(path):
+        return True
+    if owner := connection.execute(select(outputs).filter_by(path=_key(path))).first():
+        return bool(owner.source_sha256 == source.sha256 or owner.source_path == os.fsencode(source.path))
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _replace(files: Mapping[Path, bytes]) -> None:
+    """All are written before any is moved into place, so a full disk leaves the earlier files as they were."""
+    drafts = {path: path.with_name(f".efir-{uuid.uuid4().hex}") for path in files}
+    try:
+        for path, draft in drafts.items():
+            with draft.open("wb") as file:
+                file.write(files[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

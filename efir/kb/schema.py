@@ -1,0 +1,59 @@
+"""The tables as they are today. Every change needs a migration, and a test compares the two."""
+
+from sqlalchemy import JSON, BigInteger, Column, DateTime, ForeignKey, Integer, LargeBinary, MetaData, String, Table
+
+REVISION = "0001"  # the newest migration
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# Paths are the file system's bytes: old archives hold names that are not valid UTF-8.
+recordings = Table(
+    "recordings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sha256", String(64), nullable=False, unique=True),
+    Column("path", LargeBinary, nullable=False),  # where it was last seen
+    sqlite_autoincrement=True,  # an id is never given to another recording
+)
+
+# A recording keeps every transcript made of it; the newest is the one shown.
+transcripts = Table(
+    "transcripts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("recording_id", ForeignKey("recordings.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("duration_ms", BigInteger, nullable=False),
+    Column("media", JSON, nullable=False),
+    Column("missed", JSON, nullable=False),
+    Column("provenance", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("transcript_id", ForeignKey("transcripts.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("speaker", String, nullable=False),
+    Column("language", String, nullable=False),
+    Column("start_ms", BigInteger, nullable=False),
+    Column("end_ms", BigInteger, nullable=False),
+    Column("words", JSON, nullable=False),  # [[text, start_ms, end_ms, confidence, language, spoken], ...]
+)
+
+# Which input each output file was written for, so that no other input replaces it.
+outputs = Table(
+    "outputs",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("source_path", LargeBinary, nullable=False),
+    Column("source_sha256", String(64), nullable=False),
+)

@@ -1,0 +1,65 @@
+"""Transcribes files into an archive and an output folder. A file that fails, fails alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from efir.errors import EfirError, StorageError
+from efir.exports import export
+from efir.kb import Archive
+from efir.kb.outputs import write_outputs
+from efir.kb.source import Source
+from efir.pipeline.streams import Streams
+from efir.pipeline.transcriber import Transcriber
+from efir.progress import ProgressHook
+from efir.transcript import Transcript
+
+
+@dataclass
+class Outcome:
+    """How far a file got. With an `error`, what comes before the failed step is still set."""
+
+    path: Path
+    source: Source | None = None
+    transcript: Transcript | None = None
+    recording_id: int | None = None
+    outputs: list[Path] = field(default_factory=list)
+    error: str | None = None
+
+
+def transcribe_files(
+    paths: Iterable[Path],
+    transcriber: Transcriber,
+    archive: Archive,
+    folder: Path,
+    formats: Sequence[str],
+    progress: ProgressHook,
+) -> Iterator[Outcome]:
+    """Several files are read at once, so that short ones keep every core busy. They are stored in the order given."""
+
+    def transcribe(path: Path) -> Outcome:
+        try:
+            transcript = transcriber.transcribe(path, progress)
+            return Outcome(path, Source.from_file(path), transcript)
+        except EfirError as error:
+            return Outcome(path, error=str(error))
+        except Exception as error:  # a fault of ours must not cost the other files
+            return Outcome(path, error=f"unexpected {error!r}")
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"cannot create the output folder {folder}: {error.strerror}") from error
+    readers = Streams(transcriber.streams.count + 1)
+    try:
+        for outcome in readers.map(transcribe, paths):
+            if outcome.source and outcome.transcript:
+                files = {name: export(outcome.transcript, name) for name in formats}
+                try:
+                    outcome.recording_id = archive.store(outcome.source, outcome.transcript)
+                    outcome.outputs = write_outputs(archive.database, outcome.source, outcome.path.name, folder, files)
+                except StorageError as error:
+                    outcome.error = str(error)
+            yield outcome
+    finally:
+        readers.close()

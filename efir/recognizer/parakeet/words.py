@@ -1,0 +1,75 @@
+"""Tokens to words, with times and calibrated confidences."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from efir import data
+from efir.recognizer.parakeet.decoder import Token
+from efir.recognizer.parakeet.layout import FRAME_MS
+from efir.transcript import Span, Word
+
+WORD_START = "▁"
+CALIBRATION = json.loads((data.FOLDER / "confidence.json").read_bytes())  # from training/confidence.py
+
+
+class Spelling(NamedTuple):
+    """A word's text with its marks, and the tokens of the word itself."""
+
+    text: str
+    tokens: list[Token]
+
+
+def spell(tokens: Sequence[Token], pieces: Sequence[str]) -> list[Spelling]:
+    groups: list[list[Token]] = []
+    for token in tokens:
+        piece = pieces[token.piece]
+        if piece.startswith("<") and piece != "<unk>":
+            continue  # control tokens of the models that share this vocabulary
+        if piece.startswith(WORD_START) or not groups:
+            groups.append([])
+        groups[-1].append(token)
+    spellings: list[Spelling] = []
+    for group in groups:
+        text = "".join(pieces[token.piece] for token in group).lstrip(WORD_START)
+        if any(map(str.isalnum, text)):
+            spellings.append(Spelling(text, [token for token in group if pieces[token.piece] not in ",.?!:"]))
+        elif spellings and text:
+            mark = " —" if set(text) == {"-"} else text
+            spellings[-1] = spellings[-1]._replace(text=spellings[-1].text + mark)
+    return spellings
+
+
+def evidence(spellings: Sequence[Spelling]) -> list[list[float]]:
+    """What each word's confidence is computed from: doubt about it, about its neighbours, and about the turn."""
+    doubts = [math.log(1e-4 - sum(math.log(token.probability) for token in word.tokens)) for word in spellings]
+    overall = sum(doubts) / max(len(doubts), 1)
+    around = [overall, *doubts, overall]
+    return [
+        [
+            1.0,
+            doubts[index],
+            math.log(1e-3 + max(token.entropy for token in word.tokens)),
+            min(token.probability for token in word.tokens),
+            math.log(len(word.tokens)),
+            around[index],
+            around[index + 2],
+            overall,
+        ]
+        for index, word in enumerate(spellings)
+    ]
+
+
+def to_words(spellings: Sequence[Spelling], turn: Span) -> list[Word]:
+    """A word lasts until its last token ends or the next word starts."""
+    starts = [min(turn.start_ms + word.tokens[0].frame * FRAME_MS, turn.end_ms) for word in spellings]
+    words = []
+    for word, signs, start_ms, next_ms in zip(
+        spellings, evidence(spellings), starts, [*starts[1:], turn.end_ms], strict=False
+    ):
+        last = word.tokens[-1]
+        end_ms = min(turn.start_ms + (last.frame + max(last.frames, 1)) * FRAME_MS, next_ms)
+        odds = math.exp(sum(weight * sign for weight, sign in zip(CALIBRATION["weights"], signs, strict=True)))
+        words.append(Word(word.text, start_ms, end_ms, round(odds / (1 + odds), 3)))
+    return words

@@ -1,0 +1,32 @@
+"""The choices that a user can make about a transcription."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from efir.errors import OptionError
+
+RecognizerName = Literal["parakeet", "whisper"]
+DetectorName = Literal["silero", "webrtc"]
+
+# Parakeet's 25 languages.
+LANGUAGES = tuple("uk ru en bg cs da de el es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split())
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str | None = None  # what to expect; speech in another language is still written as spoken
+    track: int | None = None  # from 1; by default, the one with speech
+    channel: int | None = None  # from 1; by default, a mix of those with speech
+    recognizer: RecognizerName = "parakeet"
+    model: str | None = None  # a folder with the recognizer's weights, or the size of a Whisper model
+    detector: DetectorName = "silero"
+
+    def __post_init__(self) -> None:
+        choices = {
+            "language": (*LANGUAGES, None),
+            "recognizer": get_args(RecognizerName),
+            "detector": get_args(DetectorName),
+        }
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in allowed:
+                raise OptionError(f"unknown {name} {value!r}; choose from {', '.join(filter(None, allowed))}")
