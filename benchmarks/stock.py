@@ -1,6 +1,8 @@
 """Stock int8 Parakeet: transformers' encoder exported to ONNX and quantised the usual way, with Efir's decoder."""
 
+import logging
 import tempfile
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from efir.transcript import Span
 
 
 def export(source: Path, target: Path) -> None:
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
     import torch
     from onnxruntime.quantization import QuantType, quantize_dynamic
     from transformers import ParakeetForTDT

@@ -1,4 +1,4 @@
-"""Fits efir/data/confidence.json: a logistic regression from the decoder's doubts to the chance that a word is right."""
+"""Fits efir/data/confidence.json: a logistic regression from the decoder's doubts to a word's confidence."""
 
 import json
 import sys
@@ -75,9 +75,8 @@ def main(data: Path) -> None:
     print(f"{len(right)} words, {right.mean():.1%} right. Cross-validated by clip:")
     for low, high in [(0, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1)]:
         inside = (low < held_out) & (held_out <= high)
-        print(
-            f"{low}-{high}: {inside.sum()} words, confidence {held_out[inside].mean():.3f}, right {right[inside].mean():.3f}"
-        )
+        confidence, accuracy = held_out[inside].mean(), right[inside].mean()
+        print(f"{low}-{high}: {inside.sum()} words, confidence {confidence:.3f}, right {accuracy:.3f}")
 
 
 if __name__ == "__main__":

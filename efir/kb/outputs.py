@@ -23,10 +23,9 @@ def write_outputs(
     try:
         # The write lock also keeps another process from taking the same stem meanwhile.
         with database.transaction(writes=True) as connection:
-            options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in _stems(name))
-            chosen = next(
-                option for option in options if all(_is_free(connection, source, *file) for file in option.items())
-            )
+            stems = (stem for stem in _stems(name) if not _is_anothers(connection, source, folder / f"{stem}."))
+            options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in stems)
+            chosen = next(option for option in options if all(_is_free(connection, *file) for file in option.items()))
             _replace(chosen)
             for key in map(_key, chosen):
                 connection.execute(delete(outputs).filter_by(path=key))
@@ -50,11 +49,21 @@ def _key(path: Path) -> bytes:
     return os.fsencode(path.parent.resolve() / path.name)
 
 
-def _is_free(connection: Connection, source: Source, path: Path, content: bytes) -> bool:
-    if not os.path.lexists(path):
+def _is_anothers(connection: Connection, source: Source, stem_and_dot: Path) -> bool:
+    """Whether another input has a file with this stem, in any format."""
+    prefix = _key(stem_and_dot)
+    others = select(outputs.c.path).where(
+        outputs.c.path.between(prefix, prefix + b"\xff"),
+        outputs.c.source_sha256 != source.sha256,
+        outputs.c.source_path != os.fsencode(source.path),
+    )
+    return any(b"." not in path[len(prefix) :] and os.path.lexists(path) for path in connection.scalars(others).all())
+
+
+def _is_free(connection: Connection, path: Path, content: bytes) -> bool:
+    """A file that the archive does not know may be the user's own, so only its exact copy may replace it."""
+    if not os.path.lexists(path) or connection.scalar(select(outputs.c.path).filter_by(path=_key(path))):
         return True
-    if owner := connection.execute(select(outputs).filter_by(path=_key(path))).first():
-        return bool(owner.source_sha256 == source.sha256 or owner.source_path == os.fsencode(source.path))
     return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
 
 

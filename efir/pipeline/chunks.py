@@ -38,6 +38,15 @@ class Chunk:
     def speech_in(self, span: Span) -> Floats:
         return self.speech[span.start_ms // FRAME_MS : -(-span.end_ms // FRAME_MS)]
 
+    def pauses(self, span: Span, longest_ms: int) -> list[int]:
+        """Times at which to cut the span so that no piece is longer than `longest_ms`."""
+        if span.duration_ms <= longest_ms:
+            return []
+        first, count = span.start_ms // FRAME_MS, span.duration_ms // FRAME_MS
+        cut_ms = _best_pause(self.speech, first + count // 4, first + 3 * count // 4) * FRAME_MS
+        before, after = Span(span.start_ms, cut_ms), Span(cut_ms, span.end_ms)
+        return [*self.pauses(before, longest_ms), cut_ms, *self.pauses(after, longest_ms)]
+
 
 def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """The start and stop of each run of true values."""
@@ -88,5 +97,9 @@ def _next_chunk(speech: Floats, is_last: bool) -> tuple[int, int]:
     end = next(stop for (_, stop), resumes in zip(found, following, strict=True) if resumes - stop >= LONG_PAUSE)
     if (stop := min(end + PAD, len(speech))) <= LONGEST:
         return 0, stop
-    busy = np.convolve(speech[:LONGEST], PAUSE_SHAPE / PAUSE_SHAPE.sum(), "same") + speech[:LONGEST]
-    return 0, EARLIEST_CUT + int(busy[EARLIEST_CUT:LATEST_CUT].argmin())
+    return 0, _best_pause(speech[:LONGEST], EARLIEST_CUT, LATEST_CUT)
+
+
+def _best_pause(speech: Floats, first: int, stop: int) -> int:
+    busy = np.convolve(speech, PAUSE_SHAPE / PAUSE_SHAPE.sum(), "same") + speech
+    return first + int(busy[first:stop].argmin())

@@ -99,5 +99,5 @@ def _decode(recognizer: Recognizer[Any, Any], batch: Sequence[_Encoded]) -> list
     for (chunk, turn, _), words in zip(batch, recognizer.decode([item.state for item in batch]), strict=True):
         words = coverage.credible(coverage.recovered(words, chunk, turn, recognizer), chunk, turn)
         holes = [hole.shifted(chunk.start_ms) for hole in coverage.holes(words, chunk, turn)]
-        heard.append(_Heard([word.shifted(chunk.start_ms) for word in words], holes))
+        heard.append(_Heard([coverage.tightened(word, chunk).shifted(chunk.start_ms) for word in words], holes))
     return heard

@@ -22,7 +22,7 @@ _NAME_AND_ENDING = re.compile("([A-Za-z]{4,})([а-яіїє]{1,3})")
 _APOSTROPHE = re.compile(rf"(?<=[бпвмфрдзнткхгжшс]){UNKNOWN}(?=[яюєї])|(?<=[a-z]){UNKNOWN}(?=[a-z])", re.IGNORECASE)
 _INNER_YO = re.compile(rf"(?<=[а-я]){UNKNOWN}(?=[а-я])", re.IGNORECASE)
 # At a word's edge the unknown sign is usually a quotation mark; these few Russian stems take ё there.
-_FINAL_YO = re.compile(rf"(\b(?:ещ|вс|е|не|мо|тво|сво)|[а-я]ь(?<![тс]ь)|\b(?:жи|бы)ть){UNKNOWN}", re.IGNORECASE)
+_FINAL_YO = re.compile(rf"(\b(?:ещ|вс|е|не|мо|тво|сво)|\b(?:жиль|бель|сырь|ружь|копь|чь|пить)){UNKNOWN}", re.IGNORECASE)
 _INITIAL_YO = re.compile(rf"^{UNKNOWN}(?=лк|лоч|ж\b|ж[иа]|мк|рз|рш|кн)")
 
 

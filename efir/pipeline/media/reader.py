@@ -1,5 +1,6 @@
 """The order of the steps: open, choose a track, decode, place, resample, mix."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -31,7 +32,7 @@ class MediaReader:
             self._container = container = stack.enter_context(self._source.open())
             self._stream, self._unused = self._choose(track, channel)
             self.media = Media(
-                name=path.name,
+                name=os.fsencode(path.name).decode(errors="replace"),
                 track=container.streams.audio.index(self._stream) + 1,
                 channel=channel,
                 start_timecode=facts.start_timecode(container, self._stream),

@@ -160,12 +160,14 @@ def _feed_forward(graph: Graph, project: Projection, tensors: Tensors) -> str:
     # A few frames have huge activations here. Levelling the frames first cuts the encoder's error by a quarter.
     peak = graph.op("Max", graph.op("ReduceMax", x, axes=[-1]), SWISH_DEPTH)
     levelled = graph.op("Mul", x, graph.op("Reciprocal", peak))
-    return graph.op("Mul", graph.linear(levelled, tensors["linear2.weight"] / 2), peak)
+    return graph.op("Mul", graph.linear(levelled, tensors["linear2.weight"] * 0.5), peak)
 
 
 def _attention(graph: Graph, project: Projection, positions: Positions, tensors: Tensors) -> str:
-    scale = np.float32(HEAD_WIDTH**-0.5)
-    together = np.vstack([tensors["q_proj.weight"] * scale, tensors["k_proj.weight"], tensors["v_proj.weight"]])
+    scale = HEAD_WIDTH**-0.5
+    together = np.vstack(
+        [tensors["q_proj.weight"] * scale, tensors["k_proj.weight"], tensors["v_proj.weight"]], dtype=np.float32
+    )
     by_head = graph.op("Reshape", project(together), [1, -1, 3 * HEADS, HEAD_WIDTH])
     query, key, value = graph.ops("Split", 3, graph.op("Transpose", by_head, perm=[0, 2, 1, 3]), axis=1)
     content_bias, position_bias = (tensors[name][:, None] * scale for name in ("bias_u", "bias_v"))

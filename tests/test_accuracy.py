@@ -1,0 +1,33 @@
+"""Accuracy on real recordings, by the scorer in ../shared."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from efir import export
+
+
+@pytest.fixture
+def score(transcriber, shared, tmp_path):
+    pytest.importorskip("scipy", reason="the scorer needs the extra `dev`")
+
+    def score(name):
+        listing = shared / f"data/audio/{name}.jsonl"
+        for line in listing.read_text("utf-8").splitlines():
+            path = listing.parent / json.loads(line)["audio"]
+            (tmp_path / f"{path.stem}.json").write_bytes(export(transcriber.transcribe(path), "json"))
+        return json.loads(
+            subprocess.check_output([sys.executable, shared / "tools/score.py", "audio", listing, tmp_path])
+        )
+
+    return score
+
+
+@pytest.mark.parametrize(("name", "highest_wer"), [("uk-news", 6.6), ("uk-dialogues", 2.4)])
+def test_ukrainian(score, name, highest_wer):
+    scores = score(name)
+    assert scores["wer"] <= highest_wer
+    assert scores["confidence_auc"] >= 80
+    assert scores["mixed_script_words"] == 0

@@ -1,0 +1,97 @@
+"""Whole files through the real models."""
+
+import numpy as np
+import pytest
+from factories import SAMPLE_WORDS, sample
+from media_files import Track, music, silence, tone, write
+
+import efir
+from efir.data import SAMPLE
+from efir.errors import OptionError
+from efir.evaluation.words import folded_words
+from efir.pipeline import streams
+from efir.recognizer.parakeet import Parakeet
+
+
+def test_three_lines_give_a_transcript():
+    transcript = efir.transcribe(SAMPLE)
+    assert folded_words(transcript.text) == [word.spoken for word in transcript.words] == SAMPLE_WORDS
+    assert "завтра?" in transcript.text
+    assert {word.language for word in transcript.words} == {"uk"}
+    assert transcript.missed == ()
+    assert "nvidia/parakeet-tdt-0.6b-v3" in [model.name for model in transcript.provenance.models]
+    assert transcript.provenance.settings["detector"] == "silero"
+
+
+def test_times_hold_across_music_and_silence(transcriber, tmp_path):
+    parts = [sample(), music(40), sample(), silence(20), tone(10), sample()]
+    transcript = transcriber.transcribe(write(tmp_path / "show.flac", Track(np.concatenate(parts), "flac")))
+    assert folded_words(transcript.text) == SAMPLE_WORDS * 3
+    starts = np.cumsum([0, *map(len, parts)])[[0, 2, 5]] / 16 + 4640  # where the second voice begins
+    assert [word.start_ms for word in transcript.words if word.spoken == "у"] == pytest.approx(starts, abs=250)
+
+
+def test_speech_over_a_music_bed(transcriber, tmp_path):
+    bed = np.resize(music(10), len(sample()))
+    mixed = (sample() + bed * sample().std() / bed.std() / 1.8) / 2
+    heard = folded_words(transcriber.transcribe(write(tmp_path / "bed.wav", Track(mixed))).text)
+    assert len(set(SAMPLE_WORDS) - set(heard)) <= 2
+
+
+def test_real_music_and_noise_give_no_words(transcriber, shared):
+    for path in sorted((shared / "data/background").iterdir()):
+        transcript = transcriber.transcribe(path)
+        assert transcript.text == "", path.name
+
+
+def test_late_speech_on_the_second_track(transcriber, tmp_path):
+    path = write(tmp_path / "tape.mkv", Track(tone(12)), Track(sample(), start=3), video=12)
+    transcript = transcriber.transcribe(path)
+    assert folded_words(transcript.text) == SAMPLE_WORDS
+    assert transcript.turns[0].start_ms == pytest.approx(3300, abs=250)
+    assert (transcript.media.track, [omission.kind for omission in transcript.missed]) == (2, ["unused_track"])
+
+
+def test_speech_that_stays_without_words_is_reported(transcriber, monkeypatch):
+    monkeypatch.setattr(Parakeet, "decode", lambda self, turns, *rest: [[] for _ in turns])
+    transcript = transcriber.transcribe(SAMPLE)
+    assert {omission.kind for omission in transcript.missed} == {"speech_without_words"}
+    assert sum(omission.end_ms - omission.start_ms for omission in transcript.missed) > 7000
+
+
+def test_progress_rises_to_the_whole_length(transcriber):
+    reports = []
+    transcript = transcriber.transcribe(SAMPLE, reports.append)
+    assert [report.done for report in reports] == sorted(report.done for report in reports)
+    assert reports[-1].done == reports[-1].total == transcript.duration_ms
+
+
+def test_webrtc_as_the_detector():
+    transcript = efir.transcribe(SAMPLE, efir.Settings(detector="webrtc"))
+    assert folded_words(transcript.text) == SAMPLE_WORDS
+    assert transcript.provenance.models[0].name == "webrtc-vad"
+
+
+def test_whisper_as_the_recognizer():
+    transcript = efir.transcribe(SAMPLE, efir.Settings(recognizer="whisper", model="base", language="uk"))
+    assert "погода" in transcript.text
+    assert "openai/whisper-base" in [model.name for model in transcript.provenance.models]
+
+
+def test_an_unknown_setting_is_refused():
+    with pytest.raises(OptionError, match="unknown language 'ua'; choose from uk, ru"):
+        efir.Settings(language="ua")
+
+
+def test_a_containers_quota_limits_the_streams(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "CPU_QUOTA", tmp_path / "cpu.max")
+    streams.CPU_QUOTA.write_text("50000 100000\n")
+    assert streams.usable_cores() == 1
+
+
+def test_streams_keep_the_order_and_take_few_items_ahead():
+    source = iter(range(100))
+    results = streams.Streams(2).map(str, source)
+    assert next(results) == "0"
+    assert next(source) <= 5
+    assert [*results][-3:] == ["97", "98", "99"]
