@@ -4,11 +4,18 @@ from collections.abc import Callable
 
 from efir.errors import OptionError
 from efir.exports.json import to_json
+from efir.exports.research import to_ctm, to_rttm
 from efir.exports.subtitles import to_srt
 from efir.exports.text import to_txt
 from efir.transcript import Transcript
 
-FORMATS: dict[str, Callable[[Transcript], str]] = {"json": to_json, "txt": to_txt, "srt": to_srt}
+FORMATS: dict[str, Callable[[Transcript], str]] = {
+    "json": to_json,
+    "txt": to_txt,
+    "srt": to_srt,
+    "rttm": to_rttm,
+    "ctm": to_ctm,
+}
 
 
 def format_name(typed: str) -> str:
