@@ -1,9 +1,12 @@
 """Efir's own format: all that a transcript holds, with times in seconds."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields, replace
+from typing import Any
 
-from efir.transcript import Omission, Transcript, Turn, Word
+from efir.transcript import UNDETERMINED, Media, Model, Omission, Provenance, Span, Transcript, Turn, Word
 
 VERSION = 1
 
@@ -36,3 +39,69 @@ def _turn(turn: Turn) -> dict[str, object]:
 
 def _times(part: Word | Turn | Omission) -> dict[str, float]:
     return {"start": part.start_ms / 1000, "end": part.end_ms / 1000}
+
+
+def from_json(text: str) -> Transcript:
+    """A turn's text and times come from its words. Unknown fields are ignored. Any fault is a ValueError."""
+    document = json.loads(text)
+    if not isinstance(document, dict) or document.get("version") != VERSION:
+        raise ValueError(f'not an Efir transcript: it lacks "version": {VERSION}')
+    with _reading("the transcript"):
+        media, provenance = document.get("media", {}), document.get("provenance", {})
+        turns = list(document["turns"])
+        outline = Transcript(
+            _ms(document["duration"]),
+            (),
+            tuple(Omission(one["kind"], *_span(one), one.get("detail", "")) for one in document.get("missed", ())),
+            Media(**{field.name: media[field.name] for field in fields(Media) if field.name in media}),
+            Provenance(
+                provenance.get("efir_version", ""),
+                tuple(Model(one["role"], one["name"], one["revision"]) for one in provenance.get("models", ())),
+                provenance.get("settings", {}),
+            ),
+        )
+        _text(outline.media.name)
+    return replace(outline, turns=tuple(_read_turn(turn, number) for number, turn in enumerate(turns, 1)))
+
+
+def _read_turn(turn: Any, number: int) -> Turn:
+    with _reading(f"turn {number}"):
+        language = turn.get("language", UNDETERMINED)
+        words = tuple(
+            Word(
+                _text(word["text"]),
+                *_span(word),
+                word.get("confidence", 1.0),
+                word.get("language", language),
+                _text(word.get("spoken", "")),
+            )
+            for word in turn["words"]
+        )
+        read = Turn(_text(turn["speaker"]), language, words)
+        if turn.get("text", read.text).split() != read.text.split():
+            raise ValueError("its text and its words differ; correct both")
+        return read
+
+
+@contextmanager
+def _reading(part: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{part} lacks the field {error}") from error
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise ValueError(f"{part} is not valid: {error}") from error
+
+
+def _span(part: Any) -> Span:
+    return Span(_ms(part["start"]), _ms(part["end"]))
+
+
+def _ms(seconds: Any) -> int:
+    return round(float(seconds) * 1000)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{json.dumps(value)} is not a string")
+    return value

@@ -1,0 +1,27 @@
+"""Users' text files, as editors on any system save them."""
+
+from pathlib import Path
+
+from efir.errors import EfirError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1251"]  # left free, the detector takes short Cyrillic for anything
+
+
+class TextFileError(EfirError):
+    """A user's text file cannot be read or understood."""
+
+    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{path}{f', line {line}' if line else ''}: {cause}")
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with every line ending as a line feed."""
+    from charset_normalizer import from_bytes
+
+    try:
+        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
+    except OSError as error:
+        raise TextFileError(path, error.strerror or str(error)) from error
+    if match is None:
+        raise TextFileError(path, "not text in UTF-8, UTF-16 or Windows-1251")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
