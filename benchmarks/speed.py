@@ -20,7 +20,7 @@ from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
 
 EFIR = [sys.executable, "-m", "efir"]
-PARTS = ["start", "efir", "api", "turbo", "stock"]
+PARTS = ["start", "efir", "undiarized", "api", "turbo", "stock"]
 HOME = tempfile.TemporaryDirectory()
 
 
@@ -44,7 +44,7 @@ def recognizer(name: str, model: Parakeet, chunks: list[Chunk], audio_s: float) 
     streams = Streams(usable_cores())
     with threadpool_limits(1):
         started = time.perf_counter()
-        turns = list(streams.map(lambda chunk: model.encode(model.preprocess(chunk.samples), chunk.span), chunks))
+        turns = list(streams.map(lambda chunk: model.encode(model.preprocess(chunk.samples), [chunk.span]), chunks))
         list(streams.map(model.decode, [turns[first : first + 4] for first in range(0, len(turns), 4)]))
         report(name, time.perf_counter() - started, audio_s)
 
@@ -53,6 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("media", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", nargs="+", default=PARTS, choices=PARTS)
+    parser.add_argument("--campplus", type=lambda name: Path(name).resolve(), help="a folder with CAM++")
     options = parser.parse_args()
     media = options.media
     with MediaReader(media, detector := Silero()) as reader:
@@ -67,6 +68,11 @@ def main() -> None:
         command("`efir --help`", [*EFIR, "--help"])
     if "efir" in options.only:
         command("`efir transcribe`", [*EFIR, "transcribe", media], audio_s)
+    if "undiarized" in options.only:
+        command("`efir transcribe --diarizer none`", [*EFIR, "transcribe", media, "--diarizer", "none"], audio_s)
+    if options.campplus:
+        second = ["--diarizer", "campplus", "--diarizer-model", options.campplus]
+        command("`efir transcribe --diarizer campplus`", [*EFIR, "transcribe", media, *second], audio_s)
     if "api" in options.only:
         command("`efir.transcribe()`", [sys.executable, "-c", f"import efir; efir.transcribe({str(media)!r})"], audio_s)
     if "turbo" in options.only:

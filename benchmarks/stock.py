@@ -14,6 +14,7 @@ from efir.models.session import Session
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet.features import mel_filters, power_spectrum
 from efir.recognizer.parakeet.recognizer import WEIGHTS, Parakeet, Upper
+from efir.recognizer.splice import Splice
 from efir.transcript import Span
 
 
@@ -50,5 +51,5 @@ class StockParakeet(Parakeet):
         features = np.log(power_spectrum(samples) @ self._filters + 2**-24)
         return (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-5)
 
-    def encode(self, chunk: np.ndarray, turn: Span) -> Upper:
-        return Upper(turn, self._encoder(features=chunk[None])[0][0])
+    def encode(self, chunk: np.ndarray, turns: list[Span]) -> Upper:
+        return Upper(Splice(turns, [turns[0].duration_ms]), self._encoder(features=chunk[None])[0][0])

@@ -7,9 +7,10 @@ from efir.errors import OptionError
 
 RecognizerName = Literal["parakeet", "whisper"]
 DetectorName = Literal["silero", "webrtc"]
+DiarizerName = Literal["efir", "campplus", "pyannote", "none"]
 
-# Parakeet's 25 languages.
-LANGUAGES = tuple("uk ru en bg cs da de el es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split())
+MAIN_LANGUAGES = ("uk", "ru", "en")  # told apart word by word; Parakeet's others, by turn
+LANGUAGES = (*MAIN_LANGUAGES, *"bg cs da de el es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split())
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,21 @@ class Settings:
     recognizer: RecognizerName = "parakeet"
     model: str | None = None  # a folder with the recognizer's weights, or the size of a Whisper model
     detector: DetectorName = "silero"
+    speakers: int | None = None  # how many there are; by default, found
+    diarizer: DiarizerName = "efir"
+    diarizer_model: str | None = None  # a folder with the weights that the diarizer needs
 
     def __post_init__(self) -> None:
         choices = {
             "language": (*LANGUAGES, None),
             "recognizer": get_args(RecognizerName),
             "detector": get_args(DetectorName),
+            "diarizer": get_args(DiarizerName),
         }
         for name, allowed in choices.items():
             if (value := getattr(self, name)) not in allowed:
                 raise OptionError(f"unknown {name} {value!r}; choose from {', '.join(filter(None, allowed))}")
+        if self.speakers is not None and self.speakers < 1:
+            raise OptionError("the number of speakers must be 1 or more")
+        if self.diarizer == "none" and (self.speakers or 1) > 1:
+            raise OptionError("several speakers cannot be told apart without a diarizer")

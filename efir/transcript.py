@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -50,11 +50,21 @@ class Word:
     def middle_ms(self) -> int:
         return (self.start_ms + self.end_ms) // 2
 
+    @property
+    def ends_sentence(self) -> bool:
+        return self.text.rstrip('»"').endswith((".", "?", "!", "…"))
+
     def shifted(self, offset_ms: int) -> Word:
         return replace(self, start_ms=self.start_ms + offset_ms, end_ms=self.end_ms + offset_ms)
 
     def within(self, span: Span) -> Word:
-        return replace(self, start_ms=max(self.start_ms, span.start_ms), end_ms=min(self.end_ms, span.end_ms))
+        """The word moved and cut so that its middle lies in the span."""
+        start_ms = max(min(self.start_ms, span.end_ms - 1), span.start_ms)
+        return replace(self, start_ms=start_ms, end_ms=max(min(self.end_ms, span.end_ms), start_ms))
+
+
+def mean_confidence(words: Sequence[Word]) -> float:
+    return sum(word.confidence for word in words) / len(words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +90,35 @@ class Turn:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Voiceprint:
+    """What a voice sounds like. The dot product of two from one embedder says how alike they are."""
+
+    embedder: str
+    vector: tuple[float, ...] = field(repr=False)
+    speech_ms: int
+    suggests_from: float  # the product from which another print may be the same person
+    proves_from: float | None  # and from which it surely is; None where the embedder cannot be trusted that far
+
+
+Naming = Literal["user", "automatic", "suggested"]
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """One voice in a recording."""
+
+    label: str
+    name: str | None = None
+    naming: Naming | None = None
+    voiceprint: Voiceprint | None = field(default=None, compare=False)  # for the archive alone; never exported
+
+    @property
+    def shown(self) -> str:
+        """What the turns call this speaker. A suggestion is never shown as a fact."""
+        return self.name if self.name and self.naming != "suggested" else self.label
 
 
 OmissionKind = Literal["damaged", "gap", "truncated", "unused_track", "speech_without_words"]
@@ -134,6 +173,7 @@ class Transcript:
     missed: tuple[Omission, ...] = ()
     media: Media = Media()
     provenance: Provenance = field(default_factory=Provenance)
+    speakers: tuple[Speaker, ...] = ()
 
     @property
     def words(self) -> Iterator[Word]:

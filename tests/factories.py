@@ -1,5 +1,6 @@
 """Small transcripts and the sample, for tests."""
 
+import re
 from functools import cache
 
 from hypothesis import strategies as st
@@ -7,7 +8,7 @@ from media_files import read
 
 from efir.data import SAMPLE
 from efir.evaluation.words import folded_words
-from efir.transcript import Transcript, Turn, Word
+from efir.transcript import Speaker, Transcript, Turn, Word
 
 SAMPLE_WORDS = folded_words(
     "Добрий вечір, в ефірі новини. Якою буде погода завтра? У Києві буде тепло, а на заході країни пройдуть дощі."
@@ -17,6 +18,11 @@ SAMPLE_WORDS = folded_words(
 @cache
 def sample():
     return read(SAMPLE).samples
+
+
+def spoken_words(path):
+    """The words of a text file, without the speakers' labels."""
+    return folded_words(re.sub(r"(?m)^S\d+: ", "", path.read_text("utf-8")))
 
 
 def words(text, start_ms=0, each_ms=300, confidence=0.9):
@@ -31,7 +37,7 @@ def transcript(*texts):
     for text in texts:
         turns.append(Turn("S1", "uk", words(text, start_ms)))
         start_ms = turns[-1].end_ms + 500
-    return Transcript(start_ms, tuple(turns))
+    return Transcript(start_ms, tuple(turns), speakers=(Speaker("S1"),) if turns else ())
 
 
 @st.composite

@@ -31,3 +31,15 @@ def test_ukrainian(score, name, highest_wer):
     assert scores["wer"] <= highest_wer
     assert scores["confidence_auc"] >= 80
     assert scores["mixed_script_words"] == 0
+
+
+def test_a_programme_in_two_languages(score):
+    scores = score("programme")
+    assert scores["wer"] <= 5.5
+    assert scores["wrong_language"] <= 2
+    assert scores["stray_words"] <= 0.3
+    assert abs(scores["found_speakers"] - scores["true_speakers"]) <= 1
+
+
+def test_meetings(score):
+    assert score("en-conversations")["wrong_speaker"] <= 12

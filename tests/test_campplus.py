@@ -62,7 +62,9 @@ def test_a_download_is_used_without_a_request(tmp_path, monkeypatch):
     snapshot = tmp_path / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(ModelError, match=f"^cannot download {REPOSITORY} .*; give a folder that holds {FILE}$"):
+    with pytest.raises(
+        ModelError, match=f"^cannot download {REPOSITORY} .*; give a folder that holds {FILE} in --diarizer-model$"
+    ):
         CamPlusPlus(None, ignore_progress)
     snapshot.mkdir(parents=True)
     write_stand_in(snapshot / FILE)

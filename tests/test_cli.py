@@ -11,13 +11,12 @@ from pathlib import Path
 
 import pytest
 import typer
-from factories import SAMPLE_WORDS
+from factories import SAMPLE_WORDS, spoken_words
 from media_files import Track, silence, write
 
 from efir.cli import app
 from efir.cli.bars import describe
 from efir.data import SAMPLE
-from efir.evaluation.words import folded_words
 from efir.progress import Progress
 
 
@@ -60,6 +59,17 @@ def test_the_sample_is_written_and_stored_without_the_network(efir, tmp_path, pa
         assert exported == (tmp_path / f"sample.{name}").read_text("utf-8")
 
 
+def test_a_speaker_is_named_merged_and_forgotten(efir, tmp_path):
+    efir("transcribe", "--sample")
+    assert efir("speakers", "name", "1:S1", "Наталя").returncode == 0
+    assert [line.split()[::3] for line in efir("speakers").stdout.splitlines()[1:]] == [["1:S1", "Наталя"], ["1:S2"]]
+    efir("transcribe", "--sample")
+    assert (tmp_path / "sample.txt").read_text("utf-8").startswith("Наталя: Добрий")
+    efir("speakers", "merge", "1:S2", "1:S1")
+    efir("speakers", "forget", "Наталя")
+    assert [(one["label"], one["name"]) for one in json.loads(efir("speakers", "--json").stdout)] == [("S1", None)]
+
+
 def test_each_bad_file_gets_one_line_and_the_rest_are_done(efir, tmp_path):
     (tmp_path / "empty.mp3").touch()
     (tmp_path / "notes.wav").write_text("Це не звук.\n" * 50, "utf-8")
@@ -74,7 +84,7 @@ def test_each_bad_file_gets_one_line_and_the_rest_are_done(efir, tmp_path):
     for line, (name, cause) in zip(lines, bad.items(), strict=False):
         assert cause in line.removeprefix(prefix := f"efir: {name}: ".replace("\n", r"\n"))
         assert line.startswith(prefix)
-    assert folded_words((tmp_path / "вихід/1/новини.txt").read_text("utf-8")) == SAMPLE_WORDS
+    assert spoken_words(tmp_path / "вихід/1/новини.txt") == SAMPLE_WORDS
     assert (tmp_path / "вихід/1/новини (2).txt").read_text("utf-8") == ""
 
 

@@ -28,7 +28,7 @@ def test_only_clear_speech_without_words_is_a_hole():
 
 def test_words_that_the_recognizer_dropped_are_recovered_once(parakeet):
     (whole,) = cut_chunks([sample()], Silero())
-    (heard,) = parakeet.decode([parakeet.encode(parakeet.preprocess(whole.samples), whole.span)])
+    (heard,) = parakeet.decode([parakeet.encode(parakeet.preprocess(whole.samples), [whole.span])])
     mended = coverage.recovered(heard[:5] + heard[9:], whole, whole.span, parakeet)
     assert folded_words(" ".join(word.text for word in mended)) == SAMPLE_WORDS
     before, after = ([coverage.tightened(word, whole).start_ms for word in found] for found in (heard, mended))

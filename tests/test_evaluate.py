@@ -114,7 +114,7 @@ def test_the_table_is_the_one_in_the_manual(run):
 def test_only_speakers_need_the_extra(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyannote.core", None)
     assert "40.00%" in run({"said.txt": TEXT})
-    with pytest.raises(EfirError, match=r"pip install 'efir\[evaluate\]'"):
+    with pytest.raises(EfirError, match=r"pip install '\.\[evaluate\]'"):
         run({"who.rttm": RTTM})
 
 

@@ -6,9 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from factories import SAMPLE_WORDS
-
-from efir.evaluation.words import folded_words
+from factories import SAMPLE_WORDS, spoken_words
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,4 +37,4 @@ def test_a_wheel_and_a_git_url_both_transcribe(tmp_path):
     run(*pip, "install", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}")
     run(programs / "efir", "transcribe", "--sample", "-o", "git")
     for folder in ("wheel", "git"):
-        assert folded_words((tmp_path / folder / "sample.txt").read_text("utf-8")) == SAMPLE_WORDS
+        assert spoken_words(tmp_path / folder / "sample.txt") == SAMPLE_WORDS

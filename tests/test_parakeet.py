@@ -18,7 +18,7 @@ from efir.transcript import Span
 
 def hear(recognizer, samples):
     lower = recognizer.preprocess(samples)
-    upper = recognizer.encode(lower, Span(0, duration_ms(samples)))
+    upper = recognizer.encode(lower, [Span(0, duration_ms(samples))])
     return lower, upper, " ".join(word.text for word in recognizer.decode([upper])[0])
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from efir.postprocessor import postprocess
 from efir.postprocessor.language import word_languages
 from efir.postprocessor.spelling import CYRILLIC, LATIN, repaired
+from efir.transcript import Turn
 
 
 @pytest.mark.parametrize(
@@ -63,17 +64,24 @@ def test_the_expected_language_settles_only_shared_words():
     assert word_languages(["Конечно", "нет."], "uk") == ["ru", "ru"]
 
 
-def test_stretches_join_until_a_pause_or_another_language():
-    stretches = [
-        words("Добрий вечір."),
-        words("<unk> Це новини.", 700),
-        words("Далі погода.", 9000),
-        words("Это всё.", 9700),
+def test_stretches_join_until_a_pause_another_language_or_another_speaker():
+    said = [
+        ("S1", "Добрий вечір.", 0),
+        ("S1", "<unk> Це новини.", 700),
+        ("S1", "Далі погода. Это всё.", 9000),
+        ("S2", "Спасибо.", 10_300),
     ]
-    turns = postprocess(stretches, None)
-    assert [(turn.language, turn.text) for turn in turns] == [
-        ("uk", "Добрий вечір. Це новини."),
-        ("uk", "Далі погода."),
-        ("ru", "Это всё."),
+    turns = postprocess(Turn(speaker, "uk", words(text, start_ms)) for speaker, text, start_ms in said)
+    assert [(turn.speaker, turn.language, turn.text) for turn in turns] == [
+        ("S1", "uk", "Добрий вечір. Це новини."),
+        ("S1", "uk", "Далі погода."),
+        ("S1", "ru", "Это всё."),
+        ("S2", "ru", "Спасибо."),
     ]
     assert [word.spoken for word in turns[1].words] == ["далі", "погода"]
+
+
+def test_a_change_of_speaker_closes_the_sentence():
+    said = [("S1", "Хто там,", 0), ("S2", "це я", 700), ("S2", "і брат", 1400)]
+    turns = postprocess(Turn(speaker, "uk", words(text, start_ms)) for speaker, text, start_ms in said)
+    assert [turn.text for turn in turns] == ["Хто там.", "Це я і брат."]

@@ -141,7 +141,7 @@ def test_telemetry_is_off(folder, monkeypatch):
 def test_a_download_is_used_without_a_request(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(ModelError, match=f"^cannot download {REPOSITORY} .*set HF_TOKEN, or give a folder.*$"):
+    with pytest.raises(ModelError, match=f"^cannot download {REPOSITORY} .*set HF_TOKEN, or give a copy.*$"):
         Pyannote(None)
     shutil.copytree(folder, tmp_path / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION)
     assert Pyannote(None).embedder == Model("embedder", REPOSITORY, REVISION)
@@ -157,5 +157,5 @@ def test_a_damaged_folder_is_named(folder, tmp_path):
 
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyannote.audio", None)
-    with pytest.raises(ModelError, match=r"pip install 'efir\[pyannote\]'"):
+    with pytest.raises(ModelError, match=r"pip install '\.\[pyannote\]'"):
         Pyannote(None)

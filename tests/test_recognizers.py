@@ -24,7 +24,7 @@ def recognizer(request, parakeet):
 @pytest.fixture(scope="module")
 def turns(recognizer):
     chunk = recognizer.preprocess(sample())
-    return [recognizer.encode(chunk, span) for span in (FIRST, SECOND)]
+    return [recognizer.encode(chunk, [span]) for span in (FIRST, SECOND)]
 
 
 def test_each_turn_gets_its_own_words_in_order(recognizer, turns):
@@ -42,6 +42,15 @@ def test_a_turn_does_not_depend_on_its_batch_or_on_other_threads(recognizer, tur
     assert recognizer.decode(turns) == alone
 
 
+def test_spliced_turns_keep_their_own_times_after_a_prompt(recognizer):
+    turns = [Span(0, 2200), SECOND]
+    (words,) = recognizer.decode([recognizer.encode(recognizer.preprocess(sample()), turns, "uk")])
+    text = " ".join(word.text for word in words).lower()
+    assert "погода" not in text and "дякую" not in text
+    assert all(any(start <= word.start_ms <= word.end_ms <= end for start, end in turns) for word in words)
+    assert next(word.start_ms for word in words if word.text == "країни") == pytest.approx(7040, abs=300)
+
+
 def test_no_turns(recognizer):
     assert recognizer.decode([]) == []
 
@@ -49,7 +58,7 @@ def test_no_turns(recognizer):
 @pytest.mark.parametrize("length_ms", [20, 3000])
 def test_silence_gives_no_words(recognizer, length_ms):
     chunk = recognizer.preprocess(np.zeros(16 * length_ms, np.float32))
-    assert recognizer.decode([recognizer.encode(chunk, Span(0, length_ms))]) == [[]]
+    assert recognizer.decode([recognizer.encode(chunk, [Span(0, length_ms)])]) == [[]]
 
 
 def test_names_its_weights(recognizer):

@@ -42,7 +42,7 @@ def load(model: str | Path, language: str | None = None) -> Whisper:
 
 
 def recognize(whisper: Whisper, samples: Samples) -> list[Word]:
-    return whisper.decode([whisper.encode(whisper.preprocess(samples), Span(0, duration_ms(samples)))])[0]
+    return whisper.decode([whisper.encode(whisper.preprocess(samples), [Span(0, duration_ms(samples))])])[0]
 
 
 def linked(source: Path, target: Path, *, without: str = "") -> Path:

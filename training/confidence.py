@@ -29,7 +29,8 @@ def labelled(
     recognizer: Parakeet, detector: Silero, clip: dict, samples: Samples
 ) -> Iterator[tuple[list[float], bool]]:
     turns = [
-        recognizer.encode(recognizer.preprocess(chunk.samples), chunk.span) for chunk in cut_chunks([samples], detector)
+        recognizer.encode(recognizer.preprocess(chunk.samples), [chunk.span])
+        for chunk in cut_chunks([samples], detector)
     ]
     heard = [
         (part, signs)

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from efir import __version__
-from efir.cli import archive, transcribe
+from efir.cli import archive, evaluate, speakers, transcribe
 from efir.cli.messages import say
 from efir.errors import EfirError
 
@@ -13,6 +13,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=N
 app.command()(transcribe.transcribe)
 app.command()(archive.status)
 app.command()(archive.export)
+app.add_typer(speakers.app, name="speakers")
+app.command()(evaluate.evaluate)
 
 
 @app.callback(invoke_without_command=True)

@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 from efir.cli.messages import say
 from efir.data import SAMPLE
 from efir.exports import FORMATS, format_name
-from efir.settings import DetectorName, RecognizerName, Settings
+from efir.settings import DetectorName, DiarizerName, RecognizerName, Settings
 from efir.transcript import clock
 
 if TYPE_CHECKING:
@@ -27,11 +27,14 @@ def transcribe(
     ] = None,
     output_dir: Annotated[Path, Option("--output-dir", "-o", help="The folder for the files.")] = Path(),
     language: Annotated[str | None, Option(help="The language to expect, such as uk, ru or en.")] = None,
+    speakers: Annotated[int | None, Option(min=1, help="How many people speak.  [default: found]")] = None,
     track: Annotated[int | None, Option(min=1, help="The audio track, from 1.  [default: the one with speech]")] = None,
     channel: Annotated[int | None, Option(min=1, help="The channel, from 1.  [default: those with speech]")] = None,
     recognizer: Annotated[RecognizerName, Option(case_sensitive=False, help="The recognizer.")] = "parakeet",
     model: Annotated[str | None, Option(help="A folder with the recognizer's weights, or a Whisper size.")] = None,
     detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
+    diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "efir",
+    diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
     sample: Annotated[bool, Option("--sample", help="Transcribe the short sample that comes with Efir.")] = False,
 ) -> None:
     """Transcribe files, store the transcripts in the archive, and write them as files."""
@@ -46,6 +49,9 @@ def transcribe(
         recognizer=recognizer,
         model=model,
         detector=detector,
+        speakers=speakers,
+        diarizer=diarizer,
+        diarizer_model=diarizer_model,
     )
 
     from efir.cli.bars import Bars
@@ -67,7 +73,8 @@ def _report(outcome: "Outcome") -> None:
         say(f"efir: {outcome.path}: {outcome.error}{kept}")
         return
     words, missed = sum(len(turn.words) for turn in outcome.transcript.turns), outcome.transcript.missed
-    heard = f"{words} word{'s' * (words > 1)}" if words else "no speech"
+    speakers = len(outcome.transcript.speakers)
+    heard = f"{words} word{'s' * (words > 1)}, {speakers} speaker{'s' * (speakers > 1)}" if words else "no speech"
     say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {', '.join(map(str, outcome.outputs))}")
     for omission in missed[:OMISSIONS_SHOWN]:
         what = ": ".join(filter(None, [omission.kind.replace("_", " "), omission.detail]))

@@ -27,7 +27,9 @@ class CamPlusPlus:
         try:
             path = weights.fetch(progress) / name
         except ModelError as error:  # its advice is about the recognizer's folder
-            raise ModelError(f"{str(error).rpartition(';')[0]}; give a folder that holds {FILE}") from error
+            raise ModelError(
+                f"{str(error).rpartition(';')[0]}; give a folder that holds {FILE} in --diarizer-model"
+            ) from error
         self.model = weights.as_model("embedder")
         self._input = INPUT if folder is None else _input_name(path)
         self._session = Session(path)

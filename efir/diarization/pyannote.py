@@ -105,7 +105,9 @@ def _load(weights: Weights) -> tuple[Any, Any]:
         from pyannote.audio import Pipeline
         from pyannote.audio.pipelines.speaker_verification import PretrainedSpeakerEmbedding
     except ImportError as error:
-        raise ModelError(f"this diarizer needs an extra ({_cause(error)}): pip install 'efir[pyannote]'") from error
+        raise ModelError(
+            f"this diarizer needs an extra ({_cause(error)}): in Efir's checkout, pip install '.[pyannote]'"
+        ) from error
     except OSError as error:
         raise ModelError(
             f"cannot import pyannote.audio ({_cause(error)}); torch and torchaudio must both be CPU or CUDA builds"
@@ -127,7 +129,7 @@ def _download() -> Path:
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
         raise ModelError(
             f"cannot download {REPOSITORY} ({_cause(error)}); "
-            "accept its conditions on the model hub and set HF_TOKEN, or give a folder with a copy"
+            "accept its conditions on the model hub and set HF_TOKEN, or give a copy in --diarizer-model"
         ) from error
     return Path(paths[0]).parent
 

@@ -34,7 +34,7 @@ def speaker_errors(reference: Sequence[tuple[Span, str]], heard: Sequence[tuple[
         from pyannote.core import Annotation, Segment, Timeline
         from pyannote.metrics.diarization import DiarizationErrorRate
     except ImportError as error:
-        raise EfirError("scoring speakers needs an extra: pip install 'efir[evaluate]'") from error
+        raise EfirError("scoring speakers needs an extra: in Efir's checkout, pip install '.[evaluate]'") from error
 
     def annotation(speech: Sequence[tuple[Span, str]]) -> Annotation:
         result = Annotation()

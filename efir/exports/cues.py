@@ -79,10 +79,9 @@ def _lines(words: Sequence[Word]) -> tuple[str, ...]:
 
 
 def _break_cost(word: Word) -> float:
-    mark = word.text.rstrip('»"')[-1:]
-    if mark in ".?!…":
+    if word.ends_sentence:
         return AFTER_SENTENCE
-    if mark in ",:;—":
+    if word.text[-1] in ",:;—":
         return AFTER_CLAUSE
     # Prepositions, conjunctions and numbers belong with what follows them.
     return AFTER_SHORT_WORD if len(word.text) <= 3 or word.text[-1].isdigit() else AFTER_WORD

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from efir.transcript import UNDETERMINED, Media, Model, Omission, Provenance, Span, Transcript, Turn, Word
+from efir.transcript import UNDETERMINED, Media, Model, Omission, Provenance, Span, Speaker, Transcript, Turn, Word
 
 VERSION = 1
 
@@ -18,6 +18,7 @@ def to_json(transcript: Transcript) -> str:
         "media": asdict(transcript.media),
         "provenance": asdict(transcript.provenance),
         "missed": [{"kind": part.kind, **_times(part), "detail": part.detail} for part in transcript.missed],
+        "speakers": [{"label": one.label, "name": one.name, "naming": one.naming} for one in transcript.speakers],
         "turns": [_turn(turn) for turn in transcript.turns],
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
@@ -59,6 +60,7 @@ def from_json(text: str) -> Transcript:
                 tuple(Model(one["role"], one["name"], one["revision"]) for one in provenance.get("models", ())),
                 provenance.get("settings", {}),
             ),
+            tuple(Speaker(one["label"], one["name"], one["naming"]) for one in document.get("speakers", ())),
         )
         _text(outline.media.name)
     return replace(outline, turns=tuple(_read_turn(turn, number) for number, turn in enumerate(turns, 1)))

@@ -1,18 +1,21 @@
 """Recordings and their transcripts."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from sqlalchemy import Connection, func, insert, select, update
+import numpy as np
+from sqlalchemy import Connection, insert, select, update
 
 from efir.errors import StorageError
 from efir.kb.database import Database
-from efir.kb.schema import recordings, transcripts, turns
+from efir.kb.matching import carry_names, match_voices
+from efir.kb.schema import newest_transcripts, recordings, speakers, transcripts, turns, voices
 from efir.kb.source import Source
-from efir.transcript import Media, Model, Omission, Provenance, Transcript, Turn, Word
+from efir.kb.voices import Voices
+from efir.transcript import Media, Model, Omission, Provenance, Speaker, Transcript, Turn, Word
 
 LARGEST_ID = 2**31 - 1
 
@@ -28,12 +31,14 @@ class Archive:
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self.database = Database(None if home is None else Path(home))
+        self.voices = Voices(self.database)
 
     def store(self, source: Source | str | os.PathLike[str], transcript: Transcript) -> int:
         """Adds a transcript of this file, whole or not at all, and returns the recording's id."""
         source = source if isinstance(source, Source) else Source.from_file(Path(source))
         with self.database.transaction(writes=True) as connection:
             recording_id = _recording_id(connection, source)
+            earlier_id = connection.scalar(newest_transcripts(recording_id))
             row = {
                 "recording_id": recording_id,
                 "created_at": datetime.now(UTC),
@@ -43,33 +48,42 @@ class Archive:
                 "provenance": asdict(transcript.provenance),
             }
             transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
-            if rows := [_turn_row(transcript_id, *numbered) for numbered in enumerate(transcript.turns)]:
-                connection.execute(insert(turns), rows)
+            if transcript.turns:
+                _store_turns(connection, transcript_id, transcript)
+            if earlier_id:
+                carry_names(connection, earlier_id, transcript_id)
+            match_voices(connection, speakers.c.transcript_id == transcript_id)
         return recording_id
 
     def transcript(self, recording_id: int) -> Transcript:
         """The recording's newest transcript."""
-        newest = select(transcripts).filter_by(recording_id=recording_id).order_by(transcripts.c.id.desc()).limit(1)
+        newest = select(transcripts).where(transcripts.c.id.in_(newest_transcripts(recording_id)))
         with self.database.transaction() as connection:
             row = connection.execute(newest).first() if 0 < recording_id <= LARGEST_ID else None
             if row is None:
                 raise StorageError(f"the archive has no recording {recording_id}; `efir status` lists what it has")
             turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
+            named = select(speakers.c.label, voices.c.name, speakers.c.naming).outerjoin_from(speakers, voices)
+            found = {
+                label: Speaker(label, name, naming if name else None)
+                for label, name, naming in connection.execute(named.where(speakers.c.transcript_id == row.id))
+            }
             return Transcript(
                 row.duration_ms,
                 tuple(
-                    Turn(turn.speaker, turn.language, tuple(Word(*word) for word in turn.words)) for turn in turn_rows
+                    Turn(found[turn.speaker].shown, turn.language, tuple(Word(*word) for word in turn.words))
+                    for turn in turn_rows
                 ),
                 tuple(Omission(**omission) for omission in row.missed),
                 Media(**row.media),
                 Provenance(**row.provenance | {"models": tuple(Model(**model) for model in row.provenance["models"])}),
+                tuple(sorted(found.values(), key=lambda speaker: (len(speaker.label), speaker.label))),
             )
 
     def recordings(self) -> list[Recording]:
-        newest = select(func.max(transcripts.c.id)).group_by(transcripts.c.recording_id)
         query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).join_from(recordings, transcripts)
         with self.database.transaction() as connection:
-            rows = connection.execute(query.where(transcripts.c.id.in_(newest)).order_by(recordings.c.id))
+            rows = connection.execute(query.where(transcripts.c.id.in_(newest_transcripts())).order_by(recordings.c.id))
             return [Recording(row.id, Path(os.fsdecode(row.path)), row.duration_ms) for row in rows]
 
     def __enter__(self) -> Self:
@@ -84,6 +98,20 @@ def _recording_id(connection: Connection, source: Source) -> int:
     known = update(recordings).filter_by(sha256=source.sha256).values(path=path).returning(recordings.c.id)
     new = insert(recordings).values(sha256=source.sha256, path=path).returning(recordings.c.id)
     return int(connection.scalar(known) or connection.execute(new).scalar_one())
+
+
+def _store_turns(connection: Connection, transcript_id: int, transcript: Transcript) -> None:
+    labels = {speaker.shown: speaker.label for speaker in transcript.speakers}
+    rows = [
+        _turn_row(transcript_id, position, replace(turn, speaker=labels.get(turn.speaker, turn.speaker)))
+        for position, turn in enumerate(transcript.turns)
+    ]
+    connection.execute(insert(turns), rows)
+    prints = {speaker.label: speaker.voiceprint for speaker in transcript.speakers}
+    for label in {str(row["speaker"]) for row in rows}:
+        voiceprint = prints.get(label)
+        columns = asdict(voiceprint) | {"vector": np.array(voiceprint.vector, "<f4").tobytes()} if voiceprint else {}
+        connection.execute(insert(speakers).values(transcript_id=transcript_id, label=label, **columns))
 
 
 def _turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]:

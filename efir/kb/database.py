@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +43,15 @@ class Database:
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
             raise StorageError(f"cannot {'write to' if writes else 'read'} the archive {self.name}: {cause}") from error
+
+    def scrub(self) -> None:
+        """Empties SQLite's log, which would otherwise keep copies of what was erased."""
+        if self._engine.name == "sqlite":
+            with closing(self._engine.raw_connection()) as connection:
+                cursor = connection.cursor()
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                if any(is_busy for is_busy, *_ in cursor.fetchall()):
+                    raise StorageError("erased, but the archive's log keeps a copy until its other users close it")
 
     def close(self) -> None:
         self._engine.dispose()
@@ -85,6 +94,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA secure_delete = ON")  # a forgotten voice must not stay in free pages
     # Two processes that create an archive at once both switch it to WAL, and SQLite refuses one without waiting.
     for attempts_left in reversed(range(100)):
         try:

@@ -1,8 +1,25 @@
 """The tables as they are today. Every change needs a migration, and a test compares the two."""
 
-from sqlalchemy import JSON, BigInteger, Column, DateTime, ForeignKey, Integer, LargeBinary, MetaData, String, Table
+from typing import Any
 
-REVISION = "0001"  # the newest migration
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Select,
+    String,
+    Table,
+    func,
+    select,
+)
+
+REVISION = "0002"  # the newest migration
 
 metadata = MetaData(
     naming_convention={
@@ -49,6 +66,31 @@ turns = Table(
     Column("words", JSON, nullable=False),  # [[text, start_ms, end_ms, confidence, language, spoken], ...]
 )
 
+# A person whom a user has named.
+voices = Table(
+    "voices",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("key", String, nullable=False, unique=True),  # the name, folded
+)
+
+# Turns hold labels, and names are put in when they are read, so a change of name reaches every export.
+speakers = Table(
+    "speakers",
+    metadata,
+    Column("transcript_id", ForeignKey("transcripts.id", ondelete="CASCADE"), primary_key=True),
+    Column("label", String, primary_key=True),
+    Column("voice_id", ForeignKey("voices.id"), index=True),
+    Column("naming", String),  # "user" without a voice: a user said that no match is right
+    # The voiceprint:
+    Column("embedder", String),
+    Column("vector", LargeBinary),  # little-endian float32
+    Column("speech_ms", BigInteger),
+    Column("suggests_from", Float),
+    Column("proves_from", Float),
+)
+
 # Which input each output file was written for, so that no other input replaces it.
 outputs = Table(
     "outputs",
@@ -57,3 +99,10 @@ outputs = Table(
     Column("source_path", LargeBinary, nullable=False),
     Column("source_sha256", String(64), nullable=False),
 )
+
+
+def newest_transcripts(recording_id: int | None = None) -> Select[Any]:
+    """The id of one recording's newest transcript, or of each one's."""
+    every = transcripts.alias()
+    newest = select(func.max(every.c.id)).group_by(every.c.recording_id)
+    return newest if recording_id is None else newest.where(every.c.recording_id == recording_id)

@@ -54,9 +54,10 @@ def transcribe_files(
     try:
         for outcome in readers.map(transcribe, paths):
             if outcome.source and outcome.transcript:
-                files = {name: export(outcome.transcript, name) for name in formats}
                 try:
                     outcome.recording_id = archive.store(outcome.source, outcome.transcript)
+                    outcome.transcript = archive.transcript(outcome.recording_id)  # with the names of known voices
+                    files = {name: export(outcome.transcript, name) for name in formats}
                     outcome.outputs = write_outputs(archive.database, outcome.source, outcome.path.name, folder, files)
                 except StorageError as error:
                     outcome.error = str(error)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import pairwise, starmap
-from statistics import fmean
 from typing import Any
 
 from efir.audio import crop
 from efir.pipeline.chunks import Chunk
 from efir.pipeline.speech import FRAME_MS
 from efir.recognizer.protocol import Recognizer
-from efir.transcript import Span, Word
+from efir.transcript import Span, Word, mean_confidence
 
 CLEAR = 0.7  # the detector's probability that music and noise rarely reach
 CLEAR_TURN_MS = 190  # of clear speech: about the shortest reply
@@ -21,7 +20,7 @@ RETRIES = ((160, 10_000), (640, 4_000))  # the audio taken on each side, and the
 
 def credible(words: Sequence[Word], chunk: Chunk, turn: Span) -> list[Word]:
     """The turn's words, or none where neither the detector nor the recognizer is sure of speech."""
-    is_phrase = len(words) >= PHRASE_WORDS and fmean(word.confidence for word in words) >= PHRASE_CONFIDENCE
+    is_phrase = len(words) >= PHRASE_WORDS and mean_confidence(words) >= PHRASE_CONFIDENCE
     return list(words) if is_phrase or _clear_ms(chunk, turn) >= CLEAR_TURN_MS else []
 
 
@@ -65,7 +64,7 @@ def recovered(words: Sequence[Word], chunk: Chunk, turn: Span, recognizer: Recog
 
 def _decoded_alone(chunk: Chunk, excerpt: Span, recognizer: Recognizer[Any, Any]) -> list[Word]:
     prepared = recognizer.preprocess(crop(chunk.samples, excerpt))
-    (words,) = recognizer.decode([recognizer.encode(prepared, Span(0, excerpt.duration_ms))])
+    (words,) = recognizer.decode([recognizer.encode(prepared, [Span(0, excerpt.duration_ms)])])
     return [word.shifted(excerpt.start_ms) for word in words]
 
 

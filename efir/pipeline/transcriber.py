@@ -1,38 +1,27 @@
 """The order of stages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 from efir import __version__
-from efir.audio import Samples, duration_ms
-from efir.pipeline import coverage
-from efir.pipeline.chunks import Chunk, cut_chunks
+from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.media import MediaReader
-from efir.pipeline.stages import Stages
+from efir.pipeline.speakers import assign_speakers
+from efir.pipeline.stages import Loader
+from efir.pipeline.steering import steered
 from efir.pipeline.streams import Streams, usable_cores
+from efir.pipeline.utterances import EncodedChunk, decode_chunks, encode_chunk
 from efir.postprocessor import postprocess
 from efir.progress import Progress, ProgressHook, ignore_progress
-from efir.recognizer.protocol import Recognizer
 from efir.settings import Settings
-from efir.transcript import Omission, Provenance, Span, Transcript, Word
+from efir.transcript import Omission, Provenance, Transcript
 
 DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would leave cores idle at a file's end
-
-
-class _Encoded(NamedTuple):
-    chunk: Chunk
-    turn: Span
-    state: Any
-
-
-class _Heard(NamedTuple):
-    words: list[Word]
-    holes: list[Span]
 
 
 class Transcriber:
@@ -41,25 +30,25 @@ class Transcriber:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.streams = Streams(usable_cores())
-        self._stages = Stages(self.settings, self.streams.count)
+        self._loader = Loader(self.settings, self.streams.count)
 
     def transcribe(self, path: str | PathLike[str], progress: ProgressHook = ignore_progress) -> Transcript:
-        settings, stages = self.settings, self._stages
-        with MediaReader(Path(path), stages.silero, track=settings.track, channel=settings.channel) as reader:
-            recognizer = stages.recognizer(progress)
-            chunks = cut_chunks(_watched(reader, str(path), progress), stages.detector)
-            encoded = self.streams.map(partial(_encode, recognizer), chunks)
-            batches = self.streams.map(partial(_decode, recognizer), _batched(encoded))
-            heard = [turn for batch in batches for turn in batch]
+        settings = self.settings
+        with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
+            stages = self._loader.stages(progress)
+            chunks = cut_chunks(reader.blocks(), stages.detector)
+            encoded = self.streams.map(partial(encode_chunk, stages), chunks)
+            encoded = _watched(encoded, str(path), reader.declared_ms, progress)
+            decoded = self.streams.map(partial(decode_chunks, stages.recognizer), _batched(encoded))
+            utterances = [utterance for batch in decoded for utterance in batch]
+        stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
+        turns = postprocess(steered(stretches, settings.language, stages.recognizer, self.streams))
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
-        unheard = [Omission("speech_without_words", *hole) for turn in heard for hole in turn.holes]
-        return Transcript(
-            reader.duration_ms,
-            postprocess([turn.words for turn in heard], settings.language),
-            missed=tuple(sorted([*reader.missed, *unheard], key=lambda omission: omission.start_ms)),
-            media=reader.media,
-            provenance=Provenance(__version__, (stages.detector.model, recognizer.model), asdict(settings)),
-        )
+
+        unheard = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]
+        missed = tuple(sorted([*reader.missed, *unheard], key=lambda omission: omission.start_ms))
+        provenance = Provenance(__version__, stages.models, asdict(settings))
+        return Transcript(reader.duration_ms, turns, missed, reader.media, provenance, speakers)
 
     def __enter__(self) -> Self:
         return self
@@ -76,28 +65,19 @@ def transcribe(
         return transcriber.transcribe(path, progress)
 
 
-def _watched(reader: MediaReader, step: str, progress: ProgressHook) -> Iterator[Samples]:
-    done_ms = 0
-    for block in reader.blocks():
+def _watched(
+    chunks: Iterable[EncodedChunk], step: str, declared_ms: int | None, progress: ProgressHook
+) -> Iterator[EncodedChunk]:
+    def report(done_ms: int) -> None:
         # A declared length may be an estimate, and only the end of the work may look like the end.
-        progress(Progress(step, done_ms, reader.declared_ms and max(reader.declared_ms, done_ms + 1), "ms"))
-        done_ms += duration_ms(block)
-        yield block
+        progress(Progress(step, done_ms, declared_ms and max(declared_ms, done_ms + 1), "ms"))
+
+    report(0)
+    for encoded in chunks:
+        report(encoded.chunk.start_ms + encoded.chunk.span.end_ms)
+        yield encoded
 
 
-def _batched(items: Iterable[_Encoded]) -> Iterator[list[_Encoded]]:
-    remaining = iter(items)
+def _batched(chunks: Iterable[EncodedChunk]) -> Iterator[list[EncodedChunk]]:
+    remaining = iter(chunks)
     return iter(lambda: list(islice(remaining, DECODED_TOGETHER)), [])
-
-
-def _encode(recognizer: Recognizer[Any, Any], chunk: Chunk) -> _Encoded:
-    return _Encoded(chunk, chunk.span, recognizer.encode(recognizer.preprocess(chunk.samples), chunk.span))
-
-
-def _decode(recognizer: Recognizer[Any, Any], batch: Sequence[_Encoded]) -> list[_Heard]:
-    heard = []
-    for (chunk, turn, _), words in zip(batch, recognizer.decode([item.state for item in batch]), strict=True):
-        words = coverage.credible(coverage.recovered(words, chunk, turn, recognizer), chunk, turn)
-        holes = [hole.shifted(chunk.start_ms) for hole in coverage.holes(words, chunk, turn)]
-        heard.append(_Heard([coverage.tightened(word, chunk).shifted(chunk.start_ms) for word in words], holes))
-    return heard

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from efir import data
 from efir.postprocessor.spelling import CYRILLIC, UNKNOWN, spoken_form
-from efir.settings import LANGUAGES
+from efir.settings import LANGUAGES, MAIN_LANGUAGES
 from efir.transcript import UNDETERMINED
 
 BUCKETS = 2**17
@@ -101,4 +101,4 @@ def _foreign_language(words: Sequence[str], expected: str | None) -> str | None:
     import py3langid  # its model takes a second to load
 
     language = next(str(code) for code, _ in py3langid.rank(" ".join(words)) if code in LANGUAGES)
-    return None if language in ("uk", "ru", "en") else language
+    return None if language in MAIN_LANGUAGES else language

@@ -21,8 +21,8 @@ class Recognizer(Protocol[Prepared, Encoded]):
     def preprocess(self, samples: Samples) -> Prepared:
         """The work that may cross speaker turns, on a chunk of at most MAX_CHUNK_MS."""
 
-    def encode(self, chunk: Prepared, turn: Span) -> Encoded:
-        """The work on one turn alone. Its times count from the chunk's start."""
+    def encode(self, chunk: Prepared, turns: Sequence[Span], language: str | None = None) -> Encoded:
+        """The work on one speaker's turns, apart from all others. It leans toward `language`, and never forces it."""
 
-    def decode(self, turns: Sequence[Encoded]) -> list[list[Word]]:
-        """Each turn's words, in order, not overlapping and within the turn. Times count from its chunk's start."""
+    def decode(self, speeches: Sequence[Encoded]) -> list[list[Word]]:
+        """The words of each, in order, not overlapping, and each within a turn. Times count from the chunk's start."""

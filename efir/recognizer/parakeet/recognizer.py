@@ -3,9 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import av
+import numpy as np
+
+from efir import data
 from efir.audio import Floats, Samples
 from efir.models.cache import Weights, converted
 from efir.models.int8 import exact_weight_limit
@@ -15,7 +20,9 @@ from efir.recognizer.parakeet.decoder import Decoder
 from efir.recognizer.parakeet.features import power_spectrum
 from efir.recognizer.parakeet.layout import FRAME_MS
 from efir.recognizer.parakeet.words import Spelling, spell, to_words
-from efir.transcript import Span, Word
+from efir.recognizer.splice import Splice
+from efir.settings import MAIN_LANGUAGES
+from efir.transcript import Model, Span, Word
 
 WEIGHTS = Weights(
     "nvidia/parakeet-tdt-0.6b-v3", "541d1f99c6b0c3cd0b11a95167540bb8edefd82b", ("tokenizer.json", "model.safetensors")
@@ -31,42 +38,70 @@ class Lower(NamedTuple):
 
 
 class Upper(NamedTuple):
-    """A turn after the whole encoder."""
+    """One speaker's turns after the whole encoder."""
 
-    turn: Span
+    splice: Splice
     encoded: Floats  # [frames, JOINT_WIDTH]
+
+
+def prepare(folder: Path | None, progress: ProgressHook, weight_limit: int | None = None) -> tuple[Path, Model]:
+    """The folder of graphs for this processor, built if need be."""
+    weights, limit = replace(WEIGHTS, folder=folder), weight_limit or exact_weight_limit()
+
+    def convert(source: Path, target: Path) -> None:
+        from efir.recognizer.parakeet import conversion  # onnx is slow to import, and needed only once
+
+        conversion.convert(source, target, limit, progress)
+
+    form = f"v{GRAPH_VERSION}-int{limit.bit_length() + 1}"
+    return converted(weights, form, convert, progress), weights.as_model("recognizer")
+
+
+class LowerHalf:
+    """Layers 1-6. The diarizer reads them, whichever the recognizer is."""
+
+    def __init__(self, graphs: Path) -> None:
+        self._session = Session(graphs / "lower.onnx")
+
+    def __call__(self, samples: Samples) -> Lower:
+        log_mel, *layers = (output[0] for output in self._session(power=power_spectrum(samples)[None]))
+        return Lower(log_mel, layers)
 
 
 class Parakeet:
     def __init__(
         self, folder: Path | None = None, progress: ProgressHook = ignore_progress, weight_limit: int | None = None
     ) -> None:
-        weights, limit = replace(WEIGHTS, folder=folder), weight_limit or exact_weight_limit()
-
-        def convert(source: Path, target: Path) -> None:
-            from efir.recognizer.parakeet import conversion  # onnx is slow to import, and needed only once
-
-            conversion.convert(source, target, limit, progress)
-
-        graphs = converted(weights, f"v{GRAPH_VERSION}-int{limit.bit_length() + 1}", convert, progress)
-        self.model = weights.as_model("recognizer")
-        self._lower = Session(graphs / "lower.onnx")
+        graphs, self.model = prepare(folder, progress, weight_limit)
+        self._lower = LowerHalf(graphs)
         self._upper = Session(graphs / "upper.onnx")
         self._decoder = Decoder(graphs)
         self._pieces: list[str] = json.loads((graphs / "pieces.json").read_bytes())
+        self._prompt = cache(lambda language: self._lower(_read_prompt(language)).layers[-1])
 
     def preprocess(self, samples: Samples) -> Lower:
-        log_mel, *layers = (output[0] for output in self._lower(power=power_spectrum(samples)[None]))
-        return Lower(log_mel, layers)
+        return self._lower(samples)
 
-    def encode(self, chunk: Lower, turn: Span) -> Upper:
+    def encode(self, chunk: Lower, turns: Sequence[Span], language: str | None = None) -> Upper:
+        """The model takes no language as an input. To lean toward one, it first hears a phrase in it."""
         hidden = chunk.layers[-1]
-        first = min(turn.start_ms // FRAME_MS, len(hidden) - 1)
-        stop = max(-(-turn.end_ms // FRAME_MS), first + 1)
-        return Upper(turn, self._upper(hidden=hidden[None, first:stop])[0][0])
+        firsts = [min(turn.start_ms // FRAME_MS, len(hidden) - 1) for turn in turns]
+        parts = [
+            hidden[first : max(-(-turn.end_ms // FRAME_MS), first + 1)]
+            for first, turn in zip(firsts, turns, strict=True)
+        ]
+        prompt = self._prompt(language) if language in MAIN_LANGUAGES else hidden[:0]
+        splice = Splice(turns, (len(part) * FRAME_MS for part in parts), len(prompt) * FRAME_MS)
+        return Upper(splice, self._upper(hidden=np.concatenate([prompt, *parts])[None])[0][0])
 
-    def decode(self, turns: Sequence[Upper]) -> list[list[Word]]:
-        return [to_words(spellings, upper.turn) for upper, spellings in zip(turns, self.spell(turns), strict=True)]
+    def decode(self, speeches: Sequence[Upper]) -> list[list[Word]]:
+        spelled = zip(speeches, self.spell(speeches), strict=True)
+        return [splice.restored(to_words(spellings, splice.span)) for (splice, _), spellings in spelled]
 
-    def spell(self, turns: Sequence[Upper]) -> list[list[Spelling]]:
-        return [spell(tokens, self._pieces) for tokens in self._decoder([upper.encoded for upper in turns])]
+    def spell(self, speeches: Sequence[Upper]) -> list[list[Spelling]]:
+        return [spell(tokens, self._pieces) for tokens in self._decoder([upper.encoded for upper in speeches])]
+
+
+def _read_prompt(language: str) -> Samples:
+    with av.open(data.FOLDER / f"prompt-{language}.flac") as container:  # 16 kHz, mono, 16 bits
+        return np.hstack([frame.to_ndarray()[0] / 32768 for frame in container.decode(audio=0)], dtype=np.float32)

@@ -1,0 +1,160 @@
+"""Names for voices, given once for the whole archive.
+
+A speaker of one recording is written ID:LABEL, such as 3:S1. Anything else is a voice's name.
+"""
+
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, insert, select, update
+
+from efir.errors import OptionError
+from efir.kb.database import Database
+from efir.kb.matching import match_voices
+from efir.kb.schema import newest_transcripts, speakers, transcripts, turns, voices
+from efir.transcript import Naming
+
+LONGEST_NAME = 200
+_SPEAKER = re.compile(r"(\d{1,9}):(s\d+)", re.IGNORECASE)
+
+
+class Appearance(NamedTuple):
+    """A speaker in a recording's newest transcript."""
+
+    recording: int
+    label: str
+    name: str | None
+    naming: Naming | None
+    talk_ms: int
+    first_ms: int
+
+
+class Voices:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def appearances(self, recording_id: int | None = None) -> list[Appearance]:
+        first_ms = func.min(turns.c.start_ms)
+        columns = transcripts.c.recording_id, speakers.c.label, voices.c.name, speakers.c.naming
+        query = (
+            select(*columns, func.sum(turns.c.end_ms - turns.c.start_ms), first_ms)
+            .select_from(speakers.join(transcripts).outerjoin(voices))
+            .join(turns, and_(turns.c.transcript_id == speakers.c.transcript_id, turns.c.speaker == speakers.c.label))
+            .where(speakers.c.transcript_id.in_(newest_transcripts(recording_id)))
+            .group_by(*columns)
+            .order_by(transcripts.c.recording_id, first_ms)
+        )
+        with self._database.transaction() as connection:
+            found = (Appearance(*row) for row in connection.execute(query))
+            return [one if one.name else one._replace(naming=None) for one in found]
+
+    def name(self, who: str, name: str) -> None:
+        """Names a speaker, or renames a voice. Other recordings then get the name where they match."""
+        name = _cleaned(name)
+        with self._database.transaction(writes=True) as connection:
+            voice_id = connection.scalar(select(voices.c.id).filter_by(key=_key(name)))
+            if not _SPEAKER.fullmatch(who):
+                if voice_id not in (None, renamed := _voice_id(connection, who)):
+                    raise OptionError(f"another voice is already named {name}; if they are one person, merge them")
+                connection.execute(update(voices).filter_by(id=renamed).values(name=name, key=_key(name)))
+                return
+            speaker = _speaker(connection, who)
+            voice_id = voice_id or connection.scalar(
+                insert(voices).values(name=name, key=_key(name)).returning(voices.c.id)
+            )
+            _settle(connection, speaker, voice_id)
+
+    def unname(self, who: str) -> None:
+        """Takes a wrong name or suggestion from a speaker, who then gets none automatically."""
+        with self._database.transaction(writes=True) as connection:
+            _settle(connection, _speaker(connection, who), None)
+
+    def merge(self, who: str, into: str) -> None:
+        """Makes one of two voices, or of two speakers of one recording."""
+        with self._database.transaction(writes=True) as connection:
+            if _SPEAKER.fullmatch(who) or _SPEAKER.fullmatch(into):
+                _merge_speakers(connection, _speaker(connection, who), _speaker(connection, into))
+            elif (gone := _voice_id(connection, who)) != (kept := _voice_id(connection, into)):
+                connection.execute(update(speakers).filter_by(voice_id=gone).values(voice_id=kept))
+                connection.execute(delete(voices).filter_by(id=gone))
+            _tidy(connection)
+
+    def forget(self, who: str) -> None:
+        """Erases a voice's name and every voiceprint matched to it, or one speaker's. The words stay."""
+        with self._database.transaction(writes=True) as connection:
+            erase = update(speakers).values(voice_id=None, naming=None, vector=None)
+            if _SPEAKER.fullmatch(who):
+                connection.execute(erase.where(_is(_speaker(connection, who))))
+            else:
+                connection.execute(erase.filter_by(voice_id=_voice_id(connection, who)))
+            _tidy(connection)
+        self._database.scrub()
+
+
+def _cleaned(name: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise OptionError(f"a name must have 1 to {LONGEST_NAME} printable characters")
+    if re.fullmatch(r"(\d+:)?s\d+", name, re.IGNORECASE):
+        raise OptionError(f"{name} is a speaker's label, not a name; to join two speakers, merge them")
+    return name
+
+
+def _key(name: str) -> str:
+    """Names that differ only in case, spacing or the apostrophe's shape are one."""
+    return re.sub("[’ʼ`]", "'", " ".join(unicodedata.normalize("NFC", name).casefold().split()))
+
+
+def _voice_id(connection: Connection, name: str) -> int:
+    if name.isprintable() and (found := connection.scalar(select(voices.c.id).filter_by(key=_key(name)))):
+        return int(found)
+    raise OptionError(f"no voice is named {name}; a recording's speaker is written like 3:S1")
+
+
+def _speaker(connection: Connection, who: str) -> Row[Any]:
+    if not (parts := _SPEAKER.fullmatch(who)):
+        raise OptionError(f"{who} is not a recording's speaker, which is written like 3:S1")
+    in_recording = speakers.c.transcript_id.in_(newest_transcripts(int(parts[1])))
+    if speaker := connection.execute(
+        select(speakers).where(in_recording, speakers.c.label == parts[2].upper())
+    ).first():
+        return speaker
+    raise OptionError(f"the archive has no speaker {who}; `efir speakers` lists them")
+
+
+def _is(speaker: Row[Any]) -> ColumnElement[bool]:
+    return and_(speakers.c.transcript_id == speaker.transcript_id, speakers.c.label == speaker.label)
+
+
+def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None) -> None:
+    connection.execute(update(speakers).where(_is(speaker)).values(voice_id=voice_id, naming="user"))
+    _tidy(connection)
+
+
+def _tidy(connection: Connection) -> None:
+    """After a change of references: matches follow it, and a voice that is nobody's goes."""
+    match_voices(connection)
+    connection.execute(delete(voices).where(~select(speakers).filter_by(voice_id=voices.c.id).exists()))
+
+
+def _merge_speakers(connection: Connection, gone: Row[Any], kept: Row[Any]) -> None:
+    if gone.transcript_id != kept.transcript_id:
+        raise OptionError("these speakers are in different recordings; give them the same name instead")
+    if gone.label == kept.label:
+        return
+    named = {row.voice_id for row in (gone, kept) if row.naming == "user" and row.voice_id}
+    if len(named) > 1:
+        raise OptionError("these speakers have different names; merge the names, or unname one, first")
+    if named:
+        connection.execute(update(speakers).where(_is(kept)).values(voice_id=named.pop(), naming="user"))
+    if gone.vector and kept.vector:
+        weights = [row.speech_ms + 1 for row in (gone, kept)]
+        mean = np.average([np.frombuffer(row.vector, "<f4") for row in (gone, kept)], axis=0, weights=weights)
+        joined = {"vector": mean.astype("<f4").tobytes(), "speech_ms": gone.speech_ms + kept.speech_ms}
+        connection.execute(update(speakers).where(_is(kept)).values(joined))
+    connection.execute(
+        update(turns).filter_by(transcript_id=gone.transcript_id, speaker=gone.label).values(speaker=kept.label)
+    )
+    connection.execute(delete(speakers).where(_is(gone)))

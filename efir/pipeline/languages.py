@@ -1,0 +1,91 @@
+"""Finds where a speaker changes language in mid-turn.
+
+Given two languages at once, the recognizer rewrites one as the other, and is unsure of the result. So an unsure
+phrase is heard again, alone, leaning toward another language.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from efir.audio import crop
+from efir.pipeline.chunks import Chunk
+from efir.postprocessor.language import main_language, word_languages
+from efir.recognizer.protocol import Recognizer
+from efir.settings import MAIN_LANGUAGES
+from efir.transcript import Span, Word, mean_confidence
+
+PHRASE_PAUSE_MS = 250
+# Chosen on phrases of the two languages spliced together, against Ukrainian alone in noise.
+UNSURE = (0.82, 0.65)  # the mean confidence under which a phrase is tried in one other language, and in a second
+SWITCH_GAIN = 0.5  # by which the other language must be likelier, as a natural logarithm
+SWITCH_CONFIDENCE = 0.8  # and how sure of it the recognizer must be: in noise, one poor hearing often beats another
+KEPT_LETTERS = 0.7  # a shorter hearing is likelier only because it dropped words
+
+REPLY_MS = 3_000  # a turn no longer than this gives the recognizer too little to go by
+SETTLED_WORDS = 20  # heard with this many in its own language, it has not drifted
+REPLY_MARGIN_MS = 500
+
+
+class Reply(NamedTuple):
+    """A short turn's audio, kept until its speaker's usual language is known."""
+
+    start_ms: int
+    samples: NDArray[np.float16]
+    turn: Span  # counted from `start_ms`
+
+    @classmethod
+    def from_chunk(cls, chunk: Chunk, turn: Span) -> "Reply":
+        kept = Span(max(turn.start_ms - REPLY_MARGIN_MS, 0), turn.end_ms + REPLY_MARGIN_MS)
+        samples = crop(chunk.samples, kept).astype(np.float16)
+        return cls(chunk.start_ms + kept.start_ms, samples, turn.shifted(-kept.start_ms))
+
+
+def may_have_drifted(words: Sequence[Word], turn: Span, heard_with: Sequence[Word]) -> bool:
+    if not words or turn.duration_ms > REPLY_MS:
+        return False
+    return len(heard_with) < SETTLED_WORDS or language_of(words) != language_of(heard_with)
+
+
+def with_switches(words: Sequence[Word], turn: Span, prepared: Any, recognizer: Recognizer[Any, Any]) -> list[Word]:
+    kept: list[Word] = []
+    for span, phrase in _phrases(words, turn):
+        language = language_of(phrase)
+        others = (other for other in MAIN_LANGUAGES if other != language)
+        for other, unsure in zip(others, UNSURE, strict=False):
+            if mean_confidence(phrase) < unsure:
+                (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)])
+                is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE
+                if is_better and language_of(again) != language:
+                    phrase = again
+        kept += phrase
+    return kept
+
+
+def language_of(words: Sequence[Word], expected: str | None = None) -> str:
+    return main_language(word_languages([word.text for word in words], expected))
+
+
+def gain(before: Sequence[Word], after: Sequence[Word]) -> float:
+    """How much likelier it is that a second hearing is all right, as a natural logarithm."""
+    if sum(len(word.text) for word in after) < KEPT_LETTERS * sum(len(word.text) for word in before):
+        return -math.inf
+    old, new = (sum(math.log(max(word.confidence, 0.01)) for word in words) for words in (before, after))
+    return new - old
+
+
+def _phrases(words: Sequence[Word], turn: Span) -> Iterator[tuple[Span, Sequence[Word]]]:
+    """The words between pauses or sentence ends, with spans that cover the turn."""
+    if not words:
+        return
+    cuts = {0: turn.start_ms}
+    for index, (word, following) in enumerate(pairwise(words), 1):
+        if word.ends_sentence or following.start_ms - word.end_ms >= PHRASE_PAUSE_MS:
+            cuts[index] = (word.end_ms + following.start_ms) // 2
+    cuts[len(words)] = turn.end_ms
+    for first, stop in pairwise(cuts):
+        yield Span(cuts[first], cuts[stop]), words[first:stop]

@@ -1,0 +1,115 @@
+"""Speakers and languages in whole files, through the real models."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from factories import SAMPLE_WORDS, sample
+from media_files import Track, music, read, silence, write
+
+import efir
+from efir.data import SAMPLE
+from efir.evaluation.words import folded_words
+from efir.pipeline.chunks import Chunk
+from efir.pipeline.languages import Reply, with_switches
+from efir.pipeline.speakers import Stretch
+from efir.pipeline.steering import steered
+from efir.pipeline.streams import Streams
+from efir.transcript import Span, Word
+
+QUESTION = "розкажіть будь ласка що саме сталося вчора ввечері"
+ANSWER = "мы ехали домой и вдруг увидели что горит соседний дом"
+
+
+def clip(name):
+    return read(Path(__file__).parent / f"data/{name}.flac").samples
+
+
+@pytest.fixture
+def recording(tmp_path):
+    def join(*parts):
+        parts = [clip(part) if isinstance(part, str) else part for part in parts]
+        return write(tmp_path / "show.wav", Track(np.concatenate([np.append(part, silence(0.1)) for part in parts])))
+
+    return join
+
+
+def outline(transcript):
+    return [(turn.speaker, turn.language, " ".join(folded_words(turn.text))) for turn in transcript.turns]
+
+
+def test_the_sample_has_two_speakers(transcriber):
+    transcript = transcriber.transcribe(SAMPLE)
+    assert outline(transcript) == [("S1", "uk", " ".join(SAMPLE_WORDS[:9])), ("S2", "uk", " ".join(SAMPLE_WORDS[9:]))]
+    assert [speaker.voiceprint.embedder.split("@")[0] for speaker in transcript.speakers] == ["efir-voices"] * 2
+    assert transcript.provenance.models[-1].role == "embedder"
+
+
+def test_each_speaker_keeps_their_language_and_a_short_reply_its_turn(transcriber, recording):
+    transcript = transcriber.transcribe(recording("question-uk", "answer-ru", "reply-uk", "reply-ru", "question-uk"))
+    assert outline(transcript) == [
+        ("S1", "uk", QUESTION),
+        ("S2", "ru", ANSWER),
+        ("S1", "uk", "шкода"),
+        ("S2", "ru", "да конечно"),
+        ("S1", "uk", QUESTION),
+    ]
+    assert all(word.language == turn.language for turn in transcript.turns for word in turn.words)
+
+
+def test_one_speaker_stays_one_over_music_and_after_a_jingle(transcriber, recording):
+    voice = clip("question-uk")
+    bed = np.resize(music(5), len(voice))
+    path = recording(voice, voice + bed * voice.std() / bed.std() / 4, music(8), voice / 3)
+    assert [speaker.label for speaker in transcriber.transcribe(path).speakers] == ["S1"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_number_of_speakers_can_be_fixed(recording, count):
+    transcript = efir.transcribe(recording(sample(), "answer-ru"), efir.Settings(speakers=count))
+    assert len({turn.speaker for turn in transcript.turns}) == count
+    assert outline(transcript)[-1][1:] == ("ru", ANSWER)
+
+
+def test_the_expected_language_translates_nothing(recording):
+    with efir.Transcriber(efir.Settings(language="uk")) as transcriber:
+        assert outline(transcriber.transcribe(recording("answer-ru"))) == [("S1", "ru", ANSWER)]
+        assert outline(transcriber.transcribe(recording("question-uk", "reply-ru")))[1] == ("S2", "ru", "да конечно")
+
+
+def test_a_change_of_language_is_found_without_a_change_of_voice(recording):
+    transcript = efir.transcribe(recording("answer-ru", "question-uk", "answer-ru"), efir.Settings(diarizer="none"))
+    assert outline(transcript) == [("S1", "ru", ANSWER), ("S1", "uk", QUESTION), ("S1", "ru", ANSWER)]
+
+
+def test_an_unsure_phrase_is_replaced_only_by_another_language(parakeet):
+    def hear(name):
+        samples = clip(name)
+        garbled = [
+            Word(text, 300 * at, 300 * at + 300, 0.4) for at, text in enumerate("ми їхалі дамой і вдруґ".split())
+        ]
+        words = with_switches(garbled, Span(0, len(samples) // 16), parakeet.preprocess(samples), parakeet)
+        return " ".join(folded_words(" ".join(word.text for word in words)))
+
+    assert hear("answer-ru") == ANSWER
+    assert hear("question-uk") == "ми їхалі дамой і вдруґ"
+
+
+@pytest.mark.parametrize(
+    ("name", "heard", "confidence", "kept"),
+    [("reply-uk", "Szkoda.", 0.85, "шкода"), ("reply-ru", "Да, конечно.", 0.99, "да конечно")],
+)
+def test_a_reply_is_steered_to_its_speakers_language_only_if_it_drifted(parakeet, name, heard, confidence, kept):
+    chunk = Chunk(60_000, clip(name), np.ones(100, np.float32))
+    usual = Stretch("S1", tuple(Word(text, 0, 1, 0.99) for text in QUESTION.split()), None)
+    words = tuple(Word(text, 60_100, 60_500, confidence) for text in heard.split())
+    _, reply = steered([usual, Stretch("S1", words, Reply.from_chunk(chunk, chunk.span))], None, parakeet, Streams(1))
+    assert " ".join(folded_words(reply.text)) == kept
+    assert 60_000 <= reply.start_ms < 60_600
+
+
+def test_whisper_is_diarized_too(recording):
+    transcript = efir.transcribe(
+        recording("question-uk", "answer-ru"), efir.Settings(recognizer="whisper", model="base")
+    )
+    assert [turn[:2] for turn in outline(transcript)] == [("S1", "uk"), ("S2", "ru")]
