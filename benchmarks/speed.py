@@ -63,7 +63,11 @@ def main() -> None:
     print("| | Seconds | Times real time | Peak memory, GB |\n|---|---|---|---|")
     if "start" in options.only:
         with tempfile.TemporaryDirectory() as cache:
-            command("First use, after the download, and the sample", [*EFIR, "transcribe", SAMPLE], EFIR_CACHE=cache)
+            command(
+                "First use, after the download, and the sample",
+                [*EFIR, "transcribe", SAMPLE, "--diarizer=efir"],
+                EFIR_CACHE=cache,
+            )
         command("A later start, and the sample", [*EFIR, "transcribe", SAMPLE])
         command("`efir --help`", [*EFIR, "--help"])
     if "efir" in options.only:

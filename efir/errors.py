@@ -1,5 +1,7 @@
 """Faults that a user can mend. Each message is one line and names its cause."""
 
+DOWNLOAD_ADVICE = "check the connection, or give a folder with the model in --model"
+
 
 class EfirError(Exception):
     """The base of every error that Efir raises on purpose."""

@@ -7,7 +7,7 @@ from efir.errors import OptionError
 
 RecognizerName = Literal["parakeet", "whisper"]
 DetectorName = Literal["silero", "webrtc"]
-DiarizerName = Literal["efir", "campplus", "pyannote", "none"]
+DiarizerName = Literal["auto", "efir", "campplus", "pyannote", "none"]
 
 MAIN_LANGUAGES = ("uk", "ru", "en")  # told apart word by word; Parakeet's others, by turn
 LANGUAGES = (*MAIN_LANGUAGES, *"bg cs da de el es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split())
@@ -22,7 +22,7 @@ class Settings:
     model: str | None = None  # a folder with the recognizer's weights, or the size of a Whisper model
     detector: DetectorName = "silero"
     speakers: int | None = None  # how many there are; by default, found
-    diarizer: DiarizerName = "efir"
+    diarizer: DiarizerName = "auto"  # CAM++ where it can be had, and otherwise Efir's own head
     diarizer_model: str | None = None  # a folder with the weights that the diarizer needs
 
     def __post_init__(self) -> None:

@@ -35,7 +35,8 @@ def parakeet():
 
 @pytest.fixture(scope="session")
 def transcriber():
-    with efir.Transcriber() as transcriber:
+    """With Efir's own diarizer, which every machine has."""
+    with efir.Transcriber(efir.Settings(diarizer="efir")) as transcriber:
         yield transcriber
 
 

@@ -7,10 +7,15 @@ import pytest
 from factories import sample
 from huggingface_hub import constants
 
+import efir
+from efir.data import SAMPLE
 from efir.diarization.campplus import FILE, REPOSITORY, REVISION, CamPlusPlus
 from efir.diarization.filterbank import filterbank
+from efir.diarization.head import VoiceHead
+from efir.diarization.second import CamPlusPlusDiarizer
 from efir.errors import ModelError
 from efir.models.graph import write_graph
+from efir.pipeline.stages import best_diarizer
 from efir.progress import ignore_progress
 from efir.transcript import Model
 
@@ -62,6 +67,7 @@ def test_a_download_is_used_without_a_request(tmp_path, monkeypatch):
     snapshot = tmp_path / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("EFIR_CACHE", str(tmp_path / "cache"))
     with pytest.raises(
         ModelError, match=f"^cannot download {REPOSITORY} .*; give a folder that holds {FILE} in --diarizer-model$"
     ):
@@ -95,3 +101,28 @@ def test_a_model_for_other_features_is_refused(tmp_path, shape):
     write_stand_in(tmp_path / "a.onnx", shape=shape)
     with pytest.raises(ModelError, match=r"not a filterbank embedder.*\[batch, frames, 80\]"):
         CamPlusPlus(tmp_path, ignore_progress)
+
+
+def test_it_is_the_default_where_it_can_be_had_and_the_hub_is_asked_once(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("EFIR_CACHE", str(tmp_path / "cache"))
+    assert isinstance(best_diarizer(ignore_progress, may_download=True), VoiceHead)
+    assert "CAM++ is not available" in caplog.text
+
+    snapshot = tmp_path / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    snapshot.mkdir(parents=True)
+    with write_graph(tmp_path / FILE, 127) as graph:
+        graph.output("embedding", graph.op("ReduceMax", graph.input("x", [1, "frames", 80]), axes=[1], keepdims=0))
+    (tmp_path / FILE).rename(snapshot / FILE)
+    assert isinstance(best_diarizer(ignore_progress, may_download=True), VoiceHead)
+    CamPlusPlus(None, ignore_progress)
+    assert isinstance(best_diarizer(ignore_progress, may_download=False), CamPlusPlusDiarizer)
+
+
+def test_a_transcript_and_its_voices_name_their_embedder(embedder, tmp_path):
+    transcript = efir.transcribe(SAMPLE, efir.Settings(diarizer_model=str(tmp_path), speakers=2))
+    assert [turn.speaker for turn in transcript.turns] == ["S1", "S2"]
+    assert transcript.provenance.models[-1] == embedder.model
+    assert {len(speaker.voiceprint.vector) for speaker in transcript.speakers} == {80}
+    assert transcript.speakers[0].voiceprint.embedder == f"{tmp_path.name}@{embedder.model.revision}"

@@ -31,6 +31,7 @@ def test_a_wheel_and_a_git_url_both_transcribe(tmp_path):
         "--sample",
         "-o",
         "wheel",
+        "--diarizer=efir",
         PATH=str(programs),
         EFIR_CACHE=str(tmp_path / "cache"),
     )

@@ -33,7 +33,7 @@ def transcribe(
     recognizer: Annotated[RecognizerName, Option(case_sensitive=False, help="The recognizer.")] = "parakeet",
     model: Annotated[str | None, Option(help="A folder with the recognizer's weights, or a Whisper size.")] = None,
     detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
-    diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "efir",
+    diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "auto",
     diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
     sample: Annotated[bool, Option("--sample", help="Transcribe the short sample that comes with Efir.")] = False,
 ) -> None:

@@ -1,19 +1,22 @@
 """Voice embeddings from 3D-Speaker's CAM++ (Apache-2.0), or from any ONNX model that reads Kaldi filterbanks."""
 
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from efir.audio import SAMPLE_RATE, Floats, Samples
 from efir.diarization.filterbank import BINS, filterbank
-from efir.errors import ModelError
-from efir.models.cache import Weights
+from efir.errors import DOWNLOAD_ADVICE, ModelError
+from efir.models.cache import Weights, converted, converted_folder
 from efir.models.session import Session
 from efir.progress import ProgressHook
 
 REPOSITORY = "csukuangfj/speaker-embedding-models"
 REVISION = "0743f301363dec56491a490f6d6cbc9d67f9a3bf"
 FILE = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
+WEIGHTS = Weights(REPOSITORY, REVISION, (FILE,))
 INPUT = "x"
 FEWEST_SAMPLES = SAMPLE_RATE // 5  # such models stride by up to 8 frames, then take a deviation, which needs two
 
@@ -22,14 +25,8 @@ class CamPlusPlus:
     """Several threads may call it at once."""
 
     def __init__(self, folder: Path | None, progress: ProgressHook) -> None:
-        name = FILE if folder is None else _model_file(folder)
-        weights = Weights(REPOSITORY, REVISION, (name,), folder)
-        try:
-            path = weights.fetch(progress) / name
-        except ModelError as error:  # its advice is about the recognizer's folder
-            raise ModelError(
-                f"{str(error).rpartition(';')[0]}; give a folder that holds {FILE} in --diarizer-model"
-            ) from error
+        weights = WEIGHTS if folder is None else replace(WEIGHTS, files=(_model_file(folder),), folder=folder)
+        path = _fetched(progress) if folder is None else folder / weights.files[0]
         self.model = weights.as_model("embedder")
         self._input = INPUT if folder is None else _input_name(path)
         self._session = Session(path)
@@ -43,6 +40,21 @@ class CamPlusPlus:
         if not 0 < length < np.inf:  # some models divide by the deviation of silence
             return np.full_like(embedding, len(embedding) ** -0.5)
         return np.asarray(embedding / length, np.float32)
+
+
+def is_cached() -> bool:
+    return converted_folder(WEIGHTS, "copy").is_dir()
+
+
+def _fetched(progress: ProgressHook) -> Path:
+    def copy(source: Path, target: Path) -> None:
+        shutil.copyfile(source / FILE, target / FILE)
+
+    try:
+        return converted(WEIGHTS, "copy", copy, progress) / FILE
+    except ModelError as error:  # its advice is about the recognizer's folder
+        cause = str(error).removesuffix(f"; {DOWNLOAD_ADVICE}")
+        raise ModelError(f"{cause}; give a folder that holds {FILE} in --diarizer-model") from error
 
 
 def _model_file(folder: Path) -> str:

@@ -13,9 +13,7 @@ EMBEDDED_MS = 4_000  # of each turn; CAM++ costs a quarter as much as the recogn
 
 
 class CamPlusPlusDiarizer:
-    calibration = Calibration(
-        half_reliable_ms=1000, same_speaker=0.65, same_person=0.9
-    )  # training/voices/calibrate.py
+    calibration = Calibration(half_reliable_ms=1090, same_speaker=0.7, same_person=0.9)  # training/voices/calibrate.py
 
     def __init__(self, embed: CamPlusPlus) -> None:
         self._head, self._embed = VoiceHead(), embed

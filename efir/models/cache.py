@@ -51,13 +51,17 @@ class Weights:
         return paths
 
 
+def converted_folder(weights: Weights, form: str) -> Path:
+    model = weights.as_model("")
+    return cache_folder() / f"{model.name.rpartition('/')[2]}-{model.revision[:22]}-{form}"
+
+
 def converted(weights: Weights, form: str, convert: Callable[[Path, Path], None], progress: ProgressHook) -> Path:
     """The folder that `convert(source, target)` fills. It appears whole or not at all.
 
     `form` names the conversion: change it whenever `convert` would write something else.
     """
-    model = weights.as_model("")
-    target = cache_folder() / f"{model.name.rpartition('/')[2]}-{model.revision[:22]}-{form}"
+    target = converted_folder(weights, form)
     if target.is_dir():
         return target
     from filelock import FileLock  # slow to import, and needed only once
@@ -77,7 +81,9 @@ def converted(weights: Weights, form: str, convert: Callable[[Path, Path], None]
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
     except OSError as error:
-        raise ModelError(f"cannot prepare {model.name} in {target.parent}: {error.strerror or error}") from error
+        raise ModelError(
+            f"cannot prepare {weights.folder or weights.repository} in {target.parent}: {error.strerror or error}"
+        ) from error
     return target
 
 

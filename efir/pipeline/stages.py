@@ -1,16 +1,21 @@
 """Loads the models that the settings name."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
 from efir.audio import Samples
+from efir.diarization import campplus
 from efir.diarization.campplus import CamPlusPlus
 from efir.diarization.head import VoiceHead
 from efir.diarization.protocol import Diarizer
 from efir.diarization.pyannote import Pyannote
 from efir.diarization.second import CamPlusPlusDiarizer
+from efir.errors import ModelError
+from efir.models.cache import cache_folder
 from efir.pipeline.speech import Silero, SpeechDetector, WebRtc
 from efir.progress import ProgressHook
 from efir.recognizer.parakeet.recognizer import Lower, LowerHalf, Parakeet, prepare
@@ -43,8 +48,8 @@ class Loader:
         with self._lock:
             if self._stages is None:
                 detector = WebRtc() if self._settings.detector == "webrtc" else self.silero
-                diarizer = self._diarizer(progress)
-                self._stages = Stages(detector, self._recognizer(progress), diarizer, self._lower_half(progress))
+                recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
+                self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half)
             return self._stages
 
     def _recognizer(self, progress: ProgressHook) -> Recognizer[Any, Any]:
@@ -57,10 +62,13 @@ class Loader:
 
     def _diarizer(self, progress: ProgressHook) -> Diarizer | None:
         folder = _folder(self._settings.diarizer_model)
+        is_offline = (recognizer_folder := _folder(self._settings.model)) is not None and recognizer_folder.is_dir()
         match self._settings.diarizer:
             case "efir":
                 return VoiceHead()
-            case "campplus":
+            case "auto" if folder is None:
+                return best_diarizer(progress, may_download=not is_offline)
+            case "auto" | "campplus":
                 return CamPlusPlusDiarizer(CamPlusPlus(folder, progress))
             case "pyannote":
                 return Pyannote(folder)
@@ -69,11 +77,27 @@ class Loader:
 
     def _lower_half(self, progress: ProgressHook) -> LowerHalf | None:
         settings = self._settings
-        if settings.recognizer == "parakeet" or settings.diarizer not in ("efir", "campplus"):
+        if settings.recognizer == "parakeet" or settings.diarizer in ("pyannote", "none"):
             return None
         return LowerHalf(
             prepare(_folder(settings.diarizer_model) if settings.diarizer == "efir" else None, progress)[0]
         )
+
+
+def best_diarizer(progress: ProgressHook, may_download: bool) -> Diarizer:
+    """The hub is asked only once, so that a machine which cannot reach it never waits for it again."""
+    asked = cache_folder() / "campplus.unavailable"
+    if campplus.is_cached() or (may_download and not asked.exists()):
+        try:
+            return CamPlusPlusDiarizer(CamPlusPlus(None, progress))
+        except ModelError:
+            with suppress(OSError):
+                asked.touch()
+    logging.getLogger("efir").warning(
+        "efir: CAM++ is not available, so the built-in voice model tells speakers apart; "
+        "--diarizer campplus tries to download it, and --diarizer efir hides this line"
+    )
+    return VoiceHead()
 
 
 def _folder(typed: str | None) -> Path | None:
