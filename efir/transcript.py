@@ -94,12 +94,12 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Voiceprint:
-    """What a voice sounds like. The dot product of two from one embedder says how alike they are."""
+    """What a voice sounds like. `efir.likeness` compares two from one embedder."""
 
     embedder: str
     vector: tuple[float, ...] = field(repr=False)
     speech_ms: int
-    suggests_from: float  # the product from which another print may be the same person
+    suggests_from: float  # the likeness from which another print may be the same person
     proves_from: float | None  # and from which it surely is; None where the embedder cannot be trusted that far
 
 

@@ -7,6 +7,7 @@ from efir.diarization.changes import find_changes
 from efir.diarization.clustering import cluster, voiceprint
 from efir.diarization.head import unit
 from efir.diarization.protocol import Calibration, Segment
+from efir.likeness import likeness
 from efir.transcript import Span
 
 CALIBRATION = Calibration(half_reliable_ms=500, same_speaker=0.65, same_person=None)
@@ -45,7 +46,14 @@ def test_two_hundred_voices_across_many_blocks():
 
 def test_a_voiceprint_does_not_depend_on_the_length_of_speech():
     found = segments([0] * 21, [20_000] + [500] * 20)
-    assert voiceprint(found[:1], CALIBRATION) @ voiceprint(found[1:], CALIBRATION) == pytest.approx(1, abs=0.06)
+    prints = np.array([voiceprint(part, CALIBRATION) for part in (found[:1], found[1:])])
+    assert likeness(prints, prints)[0, 1] == pytest.approx(1, abs=0.06)
+
+
+def test_an_offset_that_all_voices_share_does_not_join_them():
+    shifted = [one._replace(embedding=one.embedding + 0.15) for one in segments([0, 1, 0], [6000])]
+    assert unit(shifted[0].embedding) @ unit(shifted[1].embedding) > 0.75
+    assert cluster(shifted, CALIBRATION) == [0, 1, 0]
 
 
 def frames(*runs):

@@ -82,17 +82,12 @@ def test_a_change_of_language_is_found_without_a_change_of_voice(recording):
     assert outline(transcript) == [("S1", "ru", ANSWER), ("S1", "uk", QUESTION), ("S1", "ru", ANSWER)]
 
 
-def test_an_unsure_phrase_is_replaced_only_by_another_language(parakeet):
-    def hear(name):
-        samples = clip(name)
-        garbled = [
-            Word(text, 300 * at, 300 * at + 300, 0.4) for at, text in enumerate("ми їхалі дамой і вдруґ".split())
-        ]
-        words = with_switches(garbled, Span(0, len(samples) // 16), parakeet.preprocess(samples), parakeet)
-        return " ".join(folded_words(" ".join(word.text for word in words)))
-
-    assert hear("answer-ru") == ANSWER
-    assert hear("question-uk") == "ми їхалі дамой і вдруґ"
+@pytest.mark.parametrize(("confidence", "kept"), [(0.4, ANSWER), (0.95, "ми їхалі дамой і вдруґ")])
+def test_only_an_unsure_phrase_is_heard_again(parakeet, confidence, kept):
+    samples, texts = clip("answer-ru"), "ми їхалі дамой і вдруґ".split()
+    heard = [Word(text, 300 * at, 300 * at + 300, confidence) for at, text in enumerate(texts)]
+    words = with_switches(heard, Span(0, len(samples) // 16), parakeet.preprocess(samples), parakeet)
+    assert " ".join(folded_words(" ".join(word.text for word in words))) == kept
 
 
 @pytest.mark.parametrize(

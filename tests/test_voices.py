@@ -17,7 +17,7 @@ ANNA, BORYS = np.eye(4)[:2] * 0.987654321
 
 
 def like(voice, cosine):
-    return voice * cosine + np.eye(4)[3] * (1 - cosine**2) ** 0.5
+    return voice * cosine + np.eye(4)[2] * (1 - cosine**2) ** 0.5
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Groups segments into speakers.
 
 A cosine shrinks with either segment's length by a known factor, its reliability. A group is therefore kept as a
-voiceprint, such that the product of two is the cosine that endless speech would give, averaged over their segments.
+voiceprint, such that the likeness of two is the one that endless speech would give, averaged over their segments.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from efir.audio import Floats
 from efir.diarization.protocol import Calibration, Segment
+from efir.likeness import as_prints, likeness
 
 BLOCK = 500  # groups merged at a time, so that the work grows with a recording's length and not with its square
 CAUTION = 0.1  # added to the threshold until the groups have grown
@@ -45,7 +46,7 @@ def cluster(segments: Sequence[Segment], calibration: Calibration, speakers: int
         labels = merged(size, calibration.same_speaker + CAUTION, 4 * (speakers or 0), 0)
         size *= 2
     labels = merged(len(segments), calibration.same_speaker, speakers or 1, DOUBT_MS)
-    return list(_by_appearance(_reassigned(vectors, labels)).tolist())
+    return list(_by_appearance(_reassigned(vectors, weights, labels)).tolist())
 
 
 def voiceprint(segments: Sequence[Segment], calibration: Calibration) -> Floats:
@@ -57,7 +58,7 @@ def _weighted(segments: Sequence[Segment], calibration: Calibration) -> tuple[Fl
     """Least-squares weights: each embedding times its reliability, and that reliability squared."""
     speech_ms = np.array([max(segment.speech_ms, 10) for segment in segments], np.float32)
     weights = speech_ms / (speech_ms + np.float32(calibration.half_reliable_ms))
-    return np.array([segment.embedding for segment in segments]) * np.sqrt(weights)[:, None], weights
+    return as_prints(np.array([segment.embedding for segment in segments])) * np.sqrt(weights)[:, None], weights
 
 
 def _summed(values: Floats, labels: Labels) -> Floats:
@@ -76,7 +77,7 @@ def _agglomerate(
 ) -> Labels:
     """Average linkage, down to `fewest` groups or, unless forced, to the threshold. It changes its arguments."""
     labels, prints = np.arange(len(sums)), sums / totals[:, None]
-    scores = np.einsum("ik,jk->ij", prints, prints)  # not `@`, which would start threads
+    scores = likeness(prints, prints)
     np.fill_diagonal(scores, -np.inf)
     needed = threshold * speech_ms / (speech_ms + doubt_ms)  # a new speaker needs evidence, and little speech is little
     surplus = scores - np.minimum.outer(needed, needed)
@@ -94,10 +95,9 @@ def _agglomerate(
     return _by_appearance(labels)
 
 
-def _reassigned(vectors: Floats, labels: Labels) -> Labels:
+def _reassigned(vectors: Floats, weights: Floats, labels: Labels) -> Labels:
     """Each segment goes to the nearest of the finished speakers, since an early merge knew little of them."""
-    sums = _summed(vectors, labels)
-    nearest = np.einsum("ik,jk->ij", vectors, sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)).argmax(
-        axis=1
-    )
+    prints = _summed(vectors, labels) / _summed(weights, labels)[:, None]
+    lengths = np.sqrt(np.maximum(likeness(prints, prints).diagonal(), 0.1))  # a varied voice has a short print
+    nearest = (likeness(vectors, prints) / lengths).argmax(axis=1)
     return np.where(np.isin(labels, nearest), nearest, labels)

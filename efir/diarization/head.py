@@ -17,6 +17,7 @@ LAYERS_USED = 3  # the last of the lower half; alone, layers 1 to 3 make two to 
 FRAME_MS = 80
 MELS_PER_FRAME = 8
 DETECTOR_FRAME_MS = 32
+USUAL_LENGTH = 0.75  # of an embedding; about the least that costs the held-out speakers nothing
 
 # From training/voices/calibrate.py:
 COSTS = (1.0, 3.0)  # what a change must gain, in a pause and in mid-speech
@@ -39,7 +40,7 @@ class VoiceHead:
         edges = [0, *find_changes(vectors, busy, self._costs), len(vectors)]
         ends_ms = [edge * FRAME_MS for edge in edges[:-1]] + [duration_ms(chunk.samples)]
         return [
-            Segment(Span(*span), unit(vectors[first:stop].sum(axis=0)), round(speech[first:stop].sum() * FRAME_MS))
+            Segment(Span(*span), *_pooled(vectors[first:stop], speech[first:stop]))
             for (first, stop), span in zip(pairwise(edges), pairwise(ends_ms), strict=True)
         ]
 
@@ -61,6 +62,18 @@ class VoiceHead:
         quiet, loud = np.percentile(level, [3, 60])
         busy = (np.interp(level, [quiet, loud + 1e-3], [0, 1]) + np.interp(starts_ms, heard_ms, chunk.speech)) / 2
         return vectors * weights[:, None], speech, busy.astype(np.float32)
+
+
+def _pooled(vectors: Floats, speech: Floats) -> tuple[Floats, int]:
+    """An embedding, and the length of its speech.
+
+    Voices unlike any in training share a large offset, which makes all their cosines high. Their embeddings stay
+    longer than one, so that they are compared by distance, which no offset changes.
+    """
+    total, speech_ms = vectors.sum(axis=0), float(speech.sum()) * FRAME_MS
+    reliability = speech_ms / (speech_ms + CALIBRATION.half_reliable_ms)  # the rest of its length is noise
+    length = float(np.linalg.norm(total)) * FRAME_MS / max(speech_ms, FRAME_MS) * reliability**0.5
+    return unit(total) * max(length / USUAL_LENGTH, 1), round(speech_ms)
 
 
 def unit(vector: Floats) -> Floats:

@@ -20,7 +20,7 @@ class Segment(NamedTuple):
     """A stretch with one voice."""
 
     span: Span
-    embedding: Floats  # of unit length
+    embedding: Floats  # of unit length, or longer: see efir.likeness
     speech_ms: int  # how much speech the embedding was taken from
 
 

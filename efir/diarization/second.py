@@ -10,6 +10,7 @@ from efir.diarization.turns import extent, join_turns
 from efir.transcript import Span
 
 EMBEDDED_MS = 4_000  # of each turn; CAM++ costs a quarter as much as the recognizer for each second
+JOINING = VoiceHead.calibration._replace(same_speaker=0.85)  # CAM++ can undo a cut, but cannot make one
 
 
 class CamPlusPlusDiarizer:
@@ -20,7 +21,7 @@ class CamPlusPlusDiarizer:
         self.embedder = embed.model
 
     def __call__(self, chunk: Heard) -> list[Segment]:
-        return [self._segment(chunk, extent(turn)) for _, turn in join_turns(self._head(chunk), self._head.calibration)]
+        return [self._segment(chunk, extent(turn)) for _, turn in join_turns(self._head(chunk), JOINING)]
 
     def _segment(self, chunk: Heard, span: Span) -> Segment:
         """From the speech in the middle of the turn, which is furthest from its neighbours."""

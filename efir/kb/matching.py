@@ -7,6 +7,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select, update
 
 from efir.kb.schema import speakers, turns
+from efir.likeness import likeness
 from efir.transcript import Naming, Span
 
 PROOF_MS = 10_000  # of speech, on both sides; less only suggests
@@ -31,7 +32,7 @@ def match_voices(connection: Connection, *scope: ColumnElement[bool]) -> None:
         known = references[embedder]
         vectors = np.array([np.frombuffer(row.vector, "<f4") for row in known])
         for row in rows:
-            scores = vectors @ np.frombuffer(row.vector, "<f4") if known else np.zeros(0)
+            scores = likeness(vectors, np.frombuffer(row.vector, "<f4")[None])[:, 0] if known else np.zeros(0)
             match = _best_match(
                 row, [(float(scores[at]), known[at]) for at in np.flatnonzero(scores >= row.suggests_from - LEAD)]
             )

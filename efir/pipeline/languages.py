@@ -21,7 +21,7 @@ from efir.transcript import Span, Word, mean_confidence
 
 PHRASE_PAUSE_MS = 250
 # Chosen on phrases of the two languages spliced together, against Ukrainian alone in noise.
-UNSURE = (0.82, 0.65)  # the mean confidence under which a phrase is tried in one other language, and in a second
+UNSURE = (0.85, 0.65)  # the mean confidence under which a phrase is tried in one other language, and in a second
 SWITCH_GAIN = 0.5  # by which the other language must be likelier, as a natural logarithm
 SWITCH_CONFIDENCE = 0.8  # and how sure of it the recognizer must be: in noise, one poor hearing often beats another
 KEPT_LETTERS = 0.7  # a shorter hearing is likelier only because it dropped words

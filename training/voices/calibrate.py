@@ -15,9 +15,10 @@ from scipy import ndimage, optimize
 from efir.audio import SAMPLE_RATE, Samples
 from efir.diarization.campplus import CamPlusPlus
 from efir.diarization.clustering import cluster, voiceprint
-from efir.diarization.head import VoiceHead
+from efir.diarization.head import VoiceHead, unit
 from efir.diarization.protocol import Calibration, Diarizer, Heard, Segment
 from efir.diarization.second import CamPlusPlusDiarizer
+from efir.likeness import likeness
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import FRAME_MS, FRAME_SAMPLES, Silero
 from efir.pipeline.streams import Streams, usable_cores
@@ -103,7 +104,7 @@ def error(results: list[tuple[list[Segment], np.ndarray]], calibration: Calibrat
 
 def half_reliable_ms(results: list[tuple[list[Segment], np.ndarray]]) -> float:
     pairs = [
-        (first.speech_ms, second.speech_ms, first.embedding @ second.embedding)
+        (first.speech_ms, second.speech_ms, unit(first.embedding) @ unit(second.embedding))
         for segments, counts in results
         for (first, who), (second, other) in product(zip(segments, counts.argmax(axis=1), strict=True), repeat=2)
         if who == other and first is not second
@@ -136,7 +137,7 @@ def report(name: str, diarizer: Diarizer, made: list[list[Labelled]]) -> None:
         if who in counts.argmax(axis=1)
     ]
     people, vectors = map(np.array, zip(*prints, strict=True))
-    others = (vectors @ vectors.T)[people[:, None] != people]
+    others = likeness(vectors, vectors)[people[:, None] != people]
     print(
         f"  other people across programmes: 99.9% under {np.quantile(others, 0.999):.2f}, all under {others.max():.2f}"
     )

@@ -14,6 +14,7 @@ from efir.audio import SAMPLE_RATE, Samples
 from efir.diarization.clustering import voiceprint
 from efir.diarization.protocol import Heard
 from efir.kb.matching import PROOF_MS
+from efir.likeness import likeness
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import Silero
 from efir.pipeline.stages import Loader
@@ -62,7 +63,7 @@ def main(data: Path, campplus: str | None = None) -> None:
     print("| Channels | Same person: named | At least suggested | Others: named | At least suggested | Highest |")
     print("|---|---|---|---|---|---|")
     for first, second in [*(("clean", name) for name in channels), ("telephone", "telephone")]:
-        scores = prints[first] @ prints[second].T
+        scores = likeness(prints[first], prints[second])
         right, wrong = scores[same & ~np.eye(len(same), dtype=bool)], scores[~same]
         limits = calibration.same_person, calibration.same_speaker
         shares = [f"{(found >= limit).mean():.1%}" for found in (right, wrong) for limit in limits]
