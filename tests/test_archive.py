@@ -46,6 +46,13 @@ def test_a_recording_is_known_by_its_content_and_shows_its_newest_transcript(arc
     assert [recording.path for recording in archive.recordings()] == [Path("/moved.mp3"), NEWS.path]
 
 
+def test_a_copy_does_not_take_the_originals_place(archive, tmp_path):
+    for name in ("original", "copy"):
+        (tmp_path / name).write_text("sound")
+        archive.store(tmp_path / name, transcript("Так"))
+    assert [recording.path.name for recording in archive.recordings()] == ["original"]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="names on Windows are always Unicode")
 def test_a_name_in_cp1251_is_kept(archive):
     path = Path(os.fsdecode("/новини.mp3".encode("cp1251")))

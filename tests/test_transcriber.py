@@ -7,7 +7,7 @@ from media_files import Track, music, silence, tone, write
 
 import efir
 from efir.data import SAMPLE
-from efir.errors import OptionError
+from efir.errors import ModelError, OptionError
 from efir.evaluation.words import folded_words
 from efir.pipeline import streams
 from efir.recognizer.parakeet import Parakeet
@@ -76,6 +76,21 @@ def test_whisper_as_the_recognizer():
     transcript = efir.transcribe(SAMPLE, efir.Settings(recognizer="whisper", model="base", language="uk"))
     assert "погода" in transcript.text
     assert "openai/whisper-base" in [model.name for model in transcript.provenance.models]
+
+
+def test_a_model_that_cannot_be_had_is_not_sought_for_every_file(monkeypatch):
+    attempts = []
+
+    def unreachable(*_):
+        attempts.append(1)
+        raise ModelError("cannot download")
+
+    monkeypatch.setattr(Parakeet, "__init__", unreachable)
+    with efir.Transcriber() as transcriber:
+        for _ in range(3):
+            with pytest.raises(ModelError, match="cannot download"):
+                transcriber.transcribe(SAMPLE)
+    assert len(attempts) == 1
 
 
 def test_an_unknown_setting_is_refused():

@@ -11,7 +11,7 @@ from sqlalchemy import create_engine
 from efir import Archive, export
 from efir.errors import OptionError
 from efir.kb.source import Source
-from efir.transcript import Speaker, Transcript, Turn, Voiceprint
+from efir.transcript import Provenance, Speaker, Transcript, Turn, Voiceprint
 
 ANNA, BORYS = np.eye(4)[:2] * 0.987654321
 
@@ -28,12 +28,15 @@ def archive():
 
 @pytest.fixture
 def store(archive):
-    def store(name, *voices, speech_ms=20_000, embedder="a@1", proves_from=0.85, order=None):
+    def store(name, *voices, speech_ms=20_000, embedder="a@1", proves_from=0.85, order=None, settings=None):
         prints = [Voiceprint(embedder, tuple(voice), speech_ms, 0.65, proves_from) for voice in voices]
         speakers = tuple(Speaker(f"S{number}", voiceprint=one) for number, one in enumerate(prints, 1))
         labels = order or [speaker.label for speaker in speakers]
         turns = tuple(Turn(label, "uk", words("Добрий вечір.", 1000 * at)) for at, label in enumerate(labels))
-        return archive.store(Source(Path(name), name), Transcript(9000, turns, speakers=speakers))
+        return archive.store(
+            Source(Path(name), name),
+            Transcript(9000, turns, provenance=Provenance(settings=settings or {}), speakers=speakers),
+        )
 
     return store
 
@@ -103,6 +106,16 @@ def test_two_speakers_of_a_recording_become_one(archive, store):
         ("S1", "Ганна", 1200),
         ("S2", None, 600),
     ]
+
+
+def test_a_merge_survives_transcribing_again_unless_the_speakers_are_counted(archive, store):
+    recording = store("a", ANNA, BORYS, like(ANNA, 0.6))
+    archive.voices.merge(f"{recording}:S3", f"{recording}:S1")
+    for _ in range(2):
+        store("a", ANNA, BORYS, like(ANNA, 0.6))
+        assert [turn.speaker for turn in archive.transcript(recording).turns] == ["S1", "S2", "S1"]
+    store("a", ANNA, BORYS, like(ANNA, 0.6), settings={"speakers": 3})
+    assert len(archive.transcript(recording).speakers) == 3
 
 
 def test_forgetting_leaves_no_trace_in_the_files(archive, store, home):

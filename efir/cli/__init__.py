@@ -7,7 +7,7 @@ import typer
 from efir import __version__
 from efir.cli import archive, evaluate, speakers, transcribe
 from efir.cli.messages import say
-from efir.errors import EfirError
+from efir.errors import EfirError, OptionError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(transcribe.transcribe)
@@ -29,4 +29,4 @@ def main() -> None:
         app(prog_name="efir")
     except EfirError as error:
         say(f"efir: {error}")
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, OptionError) else 1)

@@ -1,6 +1,7 @@
 """The `speakers` commands."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option, Typer
 
 from efir.cli.messages import emit, say
+from efir.errors import StorageError
 from efir.transcript import clock
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ def list_speakers(
     """List each recording's speakers, with their talk time and their names."""
     with _voices() as voices:
         found = voices.appearances(recording)
+    if recording and not found:
+        raise StorageError(f"the archive has no recording {recording} with speech")
     if as_json:
         rows = [
             {
@@ -65,14 +69,22 @@ def list_speakers(
             lines.append(f"{who:9} {clock(one.talk_ms + 500)[:-4]:10}{clock(one.first_ms)[:-4]:10}{name}".rstrip())
         emit("\n".join(lines) + "\n")
     else:
-        say(f"The archive has no speakers{f' in recording {recording}' if recording else ''}.")
+        say("The archive has no speakers.")
 
 
 @app.command()
 def name(who: Who, name: Annotated[str, Argument(help="The person's name.")]) -> None:
     """Name a speaker for the whole archive, or rename a voice."""
+    from efir.kb.voices import name_key
+
     with _voices() as voices:
         voices.name(who, name)
+        namings = Counter(
+            one.naming for one in voices.appearances() if one.name and name_key(one.name) == name_key(name)
+        )
+    say(
+        f"{name}: {namings['user']} named, {namings['automatic']} matched automatically, {namings['suggested']} suggested."
+    )
 
 
 @app.command()
@@ -80,6 +92,7 @@ def unname(speaker: Annotated[str, Argument(help="A recording's speaker, such as
     """Take a wrong name or suggestion from a speaker."""
     with _voices() as voices:
         voices.unname(speaker)
+    say(f"{speaker} has no name now.")
 
 
 @app.command()
@@ -87,10 +100,12 @@ def merge(who: Who, into: Annotated[str, Argument(help="The speaker or voice tha
     """Make one of two voices, or of two speakers in a recording."""
     with _voices() as voices:
         voices.merge(who, into)
+    say(f"{who} is now {into}.")
 
 
 @app.command()
 def forget(who: Who) -> None:
     """Erase a name and its voiceprints. The words stay."""
     with _voices() as voices:
-        voices.forget(who)
+        erased = voices.forget(who)
+    say(f"Forgot {who}. Voiceprints erased: {erased}.")

@@ -18,9 +18,7 @@ OMISSIONS_SHOWN = 5
 
 
 def transcribe(
-    files: Annotated[
-        list[Path] | None, Argument(metavar="FILE...", help="Audio or video files.", readable=False)
-    ] = None,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Audio or video files.", readable=False)] = None,
     formats: Annotated[
         list[str] | None,
         Option("--format", "-f", metavar="F[,F...]", help=f"Any of {', '.join(FORMATS)}.  [default: json,txt,srt]"),
@@ -59,12 +57,16 @@ def transcribe(
     from efir.pipeline.batch import transcribe_files
     from efir.pipeline.transcriber import Transcriber
 
-    failures = 0
-    with Archive() as archive, Transcriber(settings) as transcriber, Bars() as bars:
-        for outcome in transcribe_files(paths, transcriber, archive, output_dir, names, bars):
-            _report(outcome)
-            failures += outcome.error is not None
-    raise Exit(1 if failures else 0)
+    errors: list[str | None] = []
+    try:
+        with Archive() as archive, Transcriber(settings) as transcriber, Bars() as bars:
+            for outcome in transcribe_files(paths, transcriber, archive, output_dir, names, bars):
+                _report(outcome)
+                errors.append(outcome.error)
+    except KeyboardInterrupt:
+        say(f"efir: interrupted; {errors.count(None)} of {len(paths)} files are done and stored")
+        raise
+    raise Exit(1 if any(errors) else 0)
 
 
 def _report(outcome: "Outcome") -> None:
@@ -79,5 +81,7 @@ def _report(outcome: "Outcome") -> None:
     for omission in missed[:OMISSIONS_SHOWN]:
         what = ": ".join(filter(None, [omission.kind.replace("_", " "), omission.detail]))
         say(f"  missed {clock(omission.start_ms)}-{clock(omission.end_ms)}, {what}")
+    if words and speakers < int(wanted := outcome.transcript.provenance.settings["speakers"] or 0):
+        say(f"  {wanted} speakers were asked for, but the voice does not change often enough")
     if len(missed) > OMISSIONS_SHOWN:
         say(f"  and {len(missed) - OMISSIONS_SHOWN} more: see `missed` in the JSON")

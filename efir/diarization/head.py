@@ -21,9 +21,8 @@ USUAL_LENGTH = 0.75  # of an embedding; about the least that costs the held-out 
 
 # From training/voices/calibrate.py:
 COSTS = (1.0, 3.0)  # what a change must gain, in a pause and in mid-speech
-# same_speaker is one step above the best fit, since a user can merge two speakers but cannot split one.
-# same_person lies above all but the closest pair of held-out speakers.
-CALIBRATION = Calibration(half_reliable_ms=700, same_speaker=0.7, same_person=0.9)
+# same_person lies above all but the very closest pairs of held-out speakers.
+CALIBRATION = Calibration(half_reliable_ms=700, same_speaker=0.65, same_person=0.9)
 
 
 class VoiceHead:

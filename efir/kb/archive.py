@@ -10,8 +10,9 @@ import numpy as np
 from sqlalchemy import Connection, insert, select, update
 
 from efir.errors import StorageError
+from efir.kb.corrections import carry_corrections
 from efir.kb.database import Database
-from efir.kb.matching import carry_names, match_voices
+from efir.kb.matching import match_voices
 from efir.kb.schema import newest_transcripts, recordings, speakers, transcripts, turns, voices
 from efir.kb.source import Source
 from efir.kb.voices import Voices
@@ -51,7 +52,8 @@ class Archive:
             if transcript.turns:
                 _store_turns(connection, transcript_id, transcript)
             if earlier_id:
-                carry_names(connection, earlier_id, transcript_id)
+                is_counted = bool(transcript.provenance.settings.get("speakers"))
+                carry_corrections(connection, earlier_id, transcript_id, with_merges=not is_counted)
             match_voices(connection, speakers.c.transcript_id == transcript_id)
         return recording_id
 
@@ -94,10 +96,15 @@ class Archive:
 
 
 def _recording_id(connection: Connection, source: Source) -> int:
+    """A recording follows its file when that moves, but a copy does not take the original's place."""
     path = os.fsencode(source.path)
-    known = update(recordings).filter_by(sha256=source.sha256).values(path=path).returning(recordings.c.id)
-    new = insert(recordings).values(sha256=source.sha256, path=path).returning(recordings.c.id)
-    return int(connection.scalar(known) or connection.execute(new).scalar_one())
+    known = connection.execute(select(recordings).filter_by(sha256=source.sha256)).first()
+    if known is None:
+        new = insert(recordings).values(sha256=source.sha256, path=path).returning(recordings.c.id)
+        return int(connection.execute(new).scalar_one())
+    if not Path(os.fsdecode(known.path)).is_file():
+        connection.execute(update(recordings).filter_by(id=known.id).values(path=path))
+    return int(known.id)
 
 
 def _store_turns(connection: Connection, transcript_id: int, transcript: Transcript) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -42,7 +43,10 @@ class Database:
                 yield connection
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            raise StorageError(f"cannot {'write to' if writes else 'read'} the archive {self.name}: {cause}") from error
+            # On a full disk SQLite cannot even read, since it must make its index file, and says only "I/O error".
+            if cause == "disk I/O error" and shutil.disk_usage(Path(str(self.name)).parent).free < 2**20:
+                cause = "the disk is full"
+            raise StorageError(f"cannot use the archive {self.name}: {cause}") from error
 
     def scrub(self) -> None:
         """Empties SQLite's log, which would otherwise keep copies of what was erased."""

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Float,
@@ -83,6 +84,7 @@ speakers = Table(
     Column("label", String, primary_key=True),
     Column("voice_id", ForeignKey("voices.id"), index=True),
     Column("naming", String),  # "user" without a voice: a user said that no match is right
+    Column("is_merged", Boolean),  # by a user, from two
     # The voiceprint:
     Column("embedder", String),
     Column("vector", LargeBinary),  # little-endian float32

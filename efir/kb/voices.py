@@ -7,10 +7,10 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
-import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, and_, delete, func, insert, select, update
 
 from efir.errors import OptionError
+from efir.kb.corrections import is_speaker, join_speakers
 from efir.kb.database import Database
 from efir.kb.matching import match_voices
 from efir.kb.schema import newest_transcripts, speakers, transcripts, turns, voices
@@ -54,15 +54,15 @@ class Voices:
         """Names a speaker, or renames a voice. Other recordings then get the name where they match."""
         name = _cleaned(name)
         with self._database.transaction(writes=True) as connection:
-            voice_id = connection.scalar(select(voices.c.id).filter_by(key=_key(name)))
+            voice_id = connection.scalar(select(voices.c.id).filter_by(key=name_key(name)))
             if not _SPEAKER.fullmatch(who):
                 if voice_id not in (None, renamed := _voice_id(connection, who)):
                     raise OptionError(f"another voice is already named {name}; if they are one person, merge them")
-                connection.execute(update(voices).filter_by(id=renamed).values(name=name, key=_key(name)))
+                connection.execute(update(voices).filter_by(id=renamed).values(name=name, key=name_key(name)))
                 return
             speaker = _speaker(connection, who)
             voice_id = voice_id or connection.scalar(
-                insert(voices).values(name=name, key=_key(name)).returning(voices.c.id)
+                insert(voices).values(name=name, key=name_key(name)).returning(voices.c.id)
             )
             _settle(connection, speaker, voice_id)
 
@@ -81,16 +81,18 @@ class Voices:
                 connection.execute(delete(voices).filter_by(id=gone))
             _tidy(connection)
 
-    def forget(self, who: str) -> None:
-        """Erases a voice's name and every voiceprint matched to it, or one speaker's. The words stay."""
+    def forget(self, who: str) -> int:
+        """Erases a voice's name and every voiceprint matched to it, or one speaker's. Returns how many; the words stay."""
         with self._database.transaction(writes=True) as connection:
             erase = update(speakers).values(voice_id=None, naming=None, vector=None)
             if _SPEAKER.fullmatch(who):
-                connection.execute(erase.where(_is(_speaker(connection, who))))
+                erase = erase.where(is_speaker(_speaker(connection, who)))
             else:
-                connection.execute(erase.filter_by(voice_id=_voice_id(connection, who)))
+                erase = erase.filter_by(voice_id=_voice_id(connection, who))
+            erased = connection.execute(erase).rowcount
             _tidy(connection)
         self._database.scrub()
+        return erased
 
 
 def _cleaned(name: str) -> str:
@@ -102,13 +104,13 @@ def _cleaned(name: str) -> str:
     return name
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """Names that differ only in case, spacing or the apostrophe's shape are one."""
     return re.sub("[’ʼ`]", "'", " ".join(unicodedata.normalize("NFC", name).casefold().split()))
 
 
 def _voice_id(connection: Connection, name: str) -> int:
-    if name.isprintable() and (found := connection.scalar(select(voices.c.id).filter_by(key=_key(name)))):
+    if name.isprintable() and (found := connection.scalar(select(voices.c.id).filter_by(key=name_key(name)))):
         return int(found)
     raise OptionError(f"no voice is named {name}; a recording's speaker is written like 3:S1")
 
@@ -124,12 +126,8 @@ def _speaker(connection: Connection, who: str) -> Row[Any]:
     raise OptionError(f"the archive has no speaker {who}; `efir speakers` lists them")
 
 
-def _is(speaker: Row[Any]) -> ColumnElement[bool]:
-    return and_(speakers.c.transcript_id == speaker.transcript_id, speakers.c.label == speaker.label)
-
-
 def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None) -> None:
-    connection.execute(update(speakers).where(_is(speaker)).values(voice_id=voice_id, naming="user"))
+    connection.execute(update(speakers).where(is_speaker(speaker)).values(voice_id=voice_id, naming="user"))
     _tidy(connection)
 
 
@@ -148,13 +146,5 @@ def _merge_speakers(connection: Connection, gone: Row[Any], kept: Row[Any]) -> N
     if len(named) > 1:
         raise OptionError("these speakers have different names; merge the names, or unname one, first")
     if named:
-        connection.execute(update(speakers).where(_is(kept)).values(voice_id=named.pop(), naming="user"))
-    if gone.vector and kept.vector:
-        weights = [row.speech_ms + 1 for row in (gone, kept)]
-        mean = np.average([np.frombuffer(row.vector, "<f4") for row in (gone, kept)], axis=0, weights=weights)
-        joined = {"vector": mean.astype("<f4").tobytes(), "speech_ms": gone.speech_ms + kept.speech_ms}
-        connection.execute(update(speakers).where(_is(kept)).values(joined))
-    connection.execute(
-        update(turns).filter_by(transcript_id=gone.transcript_id, speaker=gone.label).values(speaker=kept.label)
-    )
-    connection.execute(delete(speakers).where(_is(gone)))
+        connection.execute(update(speakers).where(is_speaker(kept)).values(voice_id=named.pop(), naming="user"))
+    join_speakers(connection, gone, kept)

@@ -45,6 +45,8 @@ class Weights:
         return download(self.repository, self.revision, self.files, progress)
 
     def _local_files(self) -> list[Path]:
+        if not Path(self.folder or "").is_dir():
+            raise ModelError(f"the model folder {self.folder} does not exist")
         paths = [Path(self.folder or "", name) for name in self.files]
         if missing := [path.name for path in paths if not path.is_file()]:
             raise ModelError(f"the model folder {self.folder} lacks {', '.join(missing)}")

@@ -41,15 +41,21 @@ class Loader:
     def __init__(self, settings: Settings, streams: int) -> None:
         self.silero = Silero()  # the reader always chooses tracks with it: WebRTC takes tone for speech
         self._settings, self._streams = settings, streams
-        self._stages: Stages | None = None
+        self._stages: Stages | ModelError | None = None
         self._lock = Lock()
 
     def stages(self, progress: ProgressHook) -> Stages:
+        """A failure is remembered, or every file of a batch would wait for an unreachable hub."""
         with self._lock:
             if self._stages is None:
-                detector = WebRtc() if self._settings.detector == "webrtc" else self.silero
-                recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
-                self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half)
+                try:
+                    detector = WebRtc() if self._settings.detector == "webrtc" else self.silero
+                    recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
+                    self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half)
+                except ModelError as error:
+                    self._stages = error
+            if isinstance(self._stages, ModelError):
+                raise ModelError(*self._stages.args) from self._stages
             return self._stages
 
     def _recognizer(self, progress: ProgressHook) -> Recognizer[Any, Any]:

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("label", sa.String),
         sa.Column("voice_id", sa.Integer),
         sa.Column("naming", sa.String),
+        sa.Column("is_merged", sa.Boolean),
         sa.Column("embedder", sa.String),
         sa.Column("vector", sa.LargeBinary),
         sa.Column("speech_ms", sa.BigInteger),
