@@ -29,19 +29,23 @@ def report(name: str, seconds: float, audio_s: float | None = None, peak_bytes: 
     print(f"| {name} | {seconds:.2f} | {speed} | {f'{peak_bytes / 1e9:.2f}' if peak_bytes else ''} |", flush=True)
 
 
-def command(name: str, arguments: list[object], audio_s: float | None = None, **variables: str) -> None:
-    """Wall time and peak memory of a whole command, in an archive of its own."""
+def command(
+    name: str, arguments: list[object], audio_s: float | None = None, shown: bool = True, **variables: str
+) -> None:
+    """Wall time and peak memory of a whole command, outside the user's archive."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"EFIR_HOME": str(HOME.name), "EFIR_DATABASE_URL": ""} | variables
+        environment = os.environ | {"EFIR_HOME": HOME.name, "EFIR_DATABASE_URL": ""} | variables
         # Linux charges a child with its parent's memory at the fork, so a small process starts and measures it.
         measure = [sys.executable, Path(__file__).with_name("measure.py"), *map(str, arguments)]
         seconds, peak = subprocess.check_output(measure, cwd=folder, env=environment).split()
-    report(name, float(seconds), audio_s, int(peak))
+    if shown:
+        report(name, float(seconds), audio_s, int(peak))
 
 
 def recognizer(name: str, model: Parakeet, chunks: list[Chunk], audio_s: float) -> None:
     """Encoder and decoder alone, on the same chunks and streams."""
     streams = Streams(usable_cores())
+    model.encode(model.preprocess(chunks[0].samples), [chunks[0].span])  # waits until it has loaded
     with threadpool_limits(1):
         started = time.perf_counter()
         turns = list(streams.map(lambda chunk: model.encode(model.preprocess(chunk.samples), [chunk.span]), chunks))
@@ -58,7 +62,7 @@ def main() -> None:
     media = options.media
     with MediaReader(media, detector := Silero()) as reader:
         audio_s = sum(map(duration_ms, reader.blocks())) / 1000
-    model = Parakeet()
+    command("", [*EFIR, "transcribe", SAMPLE], shown=False)  # so that the models are converted and in memory
     print(f"{media.name}: {audio_s:.0f} s, {usable_cores()} cores\n")
     print("| | Seconds | Times real time | Peak memory, GB |\n|---|---|---|---|")
     if "start" in options.only:
@@ -89,7 +93,7 @@ def main() -> None:
 
         with MediaReader(media, detector) as reader:
             chunks = list(cut_chunks(reader.blocks(), detector))
-        recognizer("Efir's recognizer alone", model, chunks, audio_s)
+        recognizer("Efir's recognizer alone", Parakeet(), chunks, audio_s)
         recognizer("Stock int8 Parakeet, with Efir's decoder", StockParakeet(), chunks, audio_s)
 
 

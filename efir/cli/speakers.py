@@ -82,9 +82,8 @@ def name(who: Who, name: Annotated[str, Argument(help="The person's name.")]) ->
         namings = Counter(
             one.naming for one in voices.appearances() if one.name and name_key(one.name) == name_key(name)
         )
-    say(
-        f"{name}: {namings['user']} named, {namings['automatic']} matched automatically, {namings['suggested']} suggested."
-    )
+    named, matched, suggested = (namings[naming] for naming in ("user", "automatic", "suggested"))
+    say(f"{name}: {named} named, {matched} matched automatically, {suggested} suggested.")
 
 
 @app.command()

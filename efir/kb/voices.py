@@ -82,7 +82,7 @@ class Voices:
             _tidy(connection)
 
     def forget(self, who: str) -> int:
-        """Erases a voice's name and every voiceprint matched to it, or one speaker's. Returns how many; the words stay."""
+        """Erases a voice's name and every voiceprint matched to it, or one speaker's. Returns their number."""
         with self._database.transaction(writes=True) as connection:
             erase = update(speakers).values(voice_id=None, naming=None, vector=None)
             if _SPEAKER.fullmatch(who):

@@ -56,7 +56,8 @@ def with_switches(words: Sequence[Word], turn: Span, prepared: Any, recognizer: 
     for span, phrase in _phrases(words, turn):
         language = language_of(phrase)
         others = (other for other in MAIN_LANGUAGES if other != language)
-        for other, unsure in zip(others, UNSURE, strict=False):
+        # A word or two alone are often a name, which is unsure in any language.
+        for other, unsure in zip(others, UNSURE[1:] if len(phrase) < 3 else UNSURE, strict=False):
             if mean_confidence(phrase) < unsure:
                 (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)])
                 is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -73,8 +74,11 @@ class Parakeet:
         self, folder: Path | None = None, progress: ProgressHook = ignore_progress, weight_limit: int | None = None
     ) -> None:
         graphs, self.model = prepare(folder, progress, weight_limit)
+        # The largest graph loads on another core, while the first chunks are read and pass through the lower half.
+        loader = ThreadPoolExecutor(1)
+        self._upper = loader.submit(Session, graphs / "upper.onnx")
+        loader.shutdown(wait=False)
         self._lower = LowerHalf(graphs)
-        self._upper = Session(graphs / "upper.onnx")
         self._decoder = Decoder(graphs)
         self._pieces: list[str] = json.loads((graphs / "pieces.json").read_bytes())
         self._prompt = cache(lambda language: self._lower(_read_prompt(language)).layers[-1])
@@ -92,7 +96,7 @@ class Parakeet:
         ]
         prompt = self._prompt(language) if language in MAIN_LANGUAGES else hidden[:0]
         splice = Splice(turns, (len(part) * FRAME_MS for part in parts), len(prompt) * FRAME_MS)
-        return Upper(splice, self._upper(hidden=np.concatenate([prompt, *parts])[None])[0][0])
+        return Upper(splice, self._upper.result()(hidden=np.concatenate([prompt, *parts])[None])[0][0])
 
     def decode(self, speeches: Sequence[Upper]) -> list[list[Word]]:
         spelled = zip(speeches, self.spell(speeches), strict=True)
