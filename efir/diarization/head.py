@@ -55,9 +55,8 @@ class VoiceHead:
         weights = attention[:, 0] * speech
         weights *= speech.sum() / max(weights.sum(), 1e-6)
         # The detector rides over the short pauses of a quick exchange; the level still dips there.
-        level = np.convolve(np.pad(log_mel.mean(axis=1), 6, "edge"), np.full(12, 1 / 12), "valid")[::MELS_PER_FRAME][
-            :count
-        ]
+        level = np.convolve(np.pad(log_mel.mean(axis=1), 6, "edge"), np.full(12, 1 / 12), "valid")  # over 120 ms
+        level = level[:-1:MELS_PER_FRAME]
         quiet, loud = np.percentile(level, [3, 60])
         busy = (np.interp(level, [quiet, loud + 1e-3], [0, 1]) + np.interp(starts_ms, heard_ms, chunk.speech)) / 2
         return vectors * weights[:, None], speech, busy.astype(np.float32)

@@ -28,7 +28,7 @@ class Calibration(NamedTuple):
     """How to read an embedder's cosines. Short speech gives lower ones, so they are first corrected for length."""
 
     half_reliable_ms: float  # two stretches this long of one voice have half the cosine of two endless ones
-    same_speaker: float  # the corrected cosine from which two groups in one recording are one speaker
+    same_speaker: float  # the corrected likeness from which two groups in one recording are one speaker
     same_person: float | None  # and from which a stored voice's name is given; None allows only suggestions
 
 

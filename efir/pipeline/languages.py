@@ -52,19 +52,25 @@ def may_have_drifted(words: Sequence[Word], turn: Span, heard_with: Sequence[Wor
 
 
 def with_switches(words: Sequence[Word], turn: Span, prepared: Any, recognizer: Recognizer[Any, Any]) -> list[Word]:
-    kept: list[Word] = []
-    for span, phrase in _phrases(words, turn):
-        language = language_of(phrase)
-        others = (other for other in MAIN_LANGUAGES if other != language)
-        # A word or two alone are often a name, which is unsure in any language.
-        for other, unsure in zip(others, UNSURE[1:] if len(phrase) < 3 else UNSURE, strict=False):
-            if mean_confidence(phrase) < unsure:
-                (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)])
-                is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE
-                if is_better and language_of(again) != language:
-                    phrase = again
-        kept += phrase
-    return kept
+    return [
+        word for span, phrase in _phrases(words, turn) for word in _best_hearing(phrase, span, prepared, recognizer)
+    ]
+
+
+def _best_hearing(
+    phrase: Sequence[Word], span: Span, prepared: Any, recognizer: Recognizer[Any, Any]
+) -> Sequence[Word]:
+    # A word or two alone are often a name, which is unsure in any language.
+    tries = sum(mean_confidence(phrase) < unsure for unsure in (UNSURE[1:] if len(phrase) < 3 else UNSURE))
+    if not tries:
+        return phrase
+    language = language_of(phrase)
+    for other in [other for other in MAIN_LANGUAGES if other != language][:tries]:
+        (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)])
+        is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE
+        if is_better and language_of(again) != language:
+            return again
+    return phrase
 
 
 def language_of(words: Sequence[Word], expected: str | None = None) -> str:

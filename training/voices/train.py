@@ -33,7 +33,7 @@ def frames(work: Path, name: str) -> Frames:
         count = len(example.log_mel) // MELS_PER_FRAME
         layers.append(torch.tensor(example.layers[:count, -LAYERS_USED:]).flatten(1))
         log_mel.append(torch.tensor(example.log_mel[: count * MELS_PER_FRAME]).view(count, -1, MEL_BINS))
-        pieces += [(offset + first, offset + min(stop, count), who, chunk) for first, stop, who, *_ in example.pieces]
+        pieces += [(offset + first, offset + min(stop, count), who, chunk) for first, stop, who in example.pieces]
         offset += count
     return Frames(torch.cat(layers), torch.cat(log_mel), torch.tensor(pieces))
 
