@@ -36,6 +36,7 @@ def test_ukrainian(score, name, highest_wer):
 def test_a_programme_in_two_languages(score):
     scores = score("programme")
     assert scores["wer"] <= 5.5
+    assert scores["wrong_speaker"] <= 9  # what the built-in head reaches; the aim is 3, which takes CAM++
     assert scores["wrong_language"] <= 2
     assert scores["stray_words"] <= 0.3
     assert abs(scores["found_speakers"] - scores["true_speakers"]) <= 1
