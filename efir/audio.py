@@ -7,6 +7,7 @@ from efir.transcript import Span
 
 SAMPLE_RATE = 16_000
 SAMPLES_PER_MS = SAMPLE_RATE // 1000
+DETECTOR_FRAME_MS = 32  # speech detectors give one probability for each
 
 Floats = NDArray[np.float32]
 Samples = Floats

@@ -21,3 +21,8 @@ class StorageError(EfirError):
 
 class OptionError(EfirError):
     """An option has a value that Efir does not know."""
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's error, cut to fit in one of our messages."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

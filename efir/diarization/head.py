@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from efir import data
-from efir.audio import Floats, duration_ms
+from efir.audio import DETECTOR_FRAME_MS, Floats, duration_ms
 from efir.diarization.changes import find_changes
 from efir.diarization.protocol import Calibration, Heard, Segment
 from efir.models.session import Session
@@ -16,7 +16,6 @@ HEAD_FILE = data.FOLDER / "voices.onnx"
 LAYERS_USED = 3  # the last of the lower half; alone, layers 1 to 3 make two to four times their errors
 FRAME_MS = 80
 MELS_PER_FRAME = 8
-DETECTOR_FRAME_MS = 32
 USUAL_LENGTH = 0.75  # of an embedding; about the least that costs the held-out speakers nothing
 
 # From training/voices/calibrate.py:

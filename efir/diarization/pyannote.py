@@ -12,7 +12,7 @@ import numpy as np
 
 from efir.audio import SAMPLE_RATE, Floats, Samples, crop, duration_ms
 from efir.diarization.protocol import Calibration, Heard, Segment
-from efir.errors import ModelError
+from efir.errors import ModelError, first_line
 from efir.models.cache import Weights
 from efir.progress import ignore_progress
 from efir.transcript import Span
@@ -106,18 +106,20 @@ def _load(weights: Weights) -> tuple[Any, Any]:
         from pyannote.audio.pipelines.speaker_verification import PretrainedSpeakerEmbedding
     except ImportError as error:
         raise ModelError(
-            f"this diarizer needs an extra ({_cause(error)}): in Efir's checkout, pip install '.[pyannote]'"
+            f"this diarizer needs an extra ({first_line(error)}): in Efir's checkout, pip install '.[pyannote]'"
         ) from error
     except OSError as error:
         raise ModelError(
-            f"cannot import pyannote.audio ({_cause(error)}); torch and torchaudio must both be CPU or CUDA builds"
+            f"cannot import pyannote.audio ({first_line(error)}); torch and torchaudio must both be CPU or CUDA builds"
         ) from error
     folder = _download() if weights.folder is None else weights.fetch(ignore_progress)
     try:
         pipeline: Any = Pipeline.from_pretrained(folder)
         return pipeline, PretrainedSpeakerEmbedding(pipeline.embedding)
     except Exception as error:  # from YAML, pickle, torch or the pipeline itself
-        raise ModelError(f"cannot load the pipeline in {folder} ({_cause(error)}); copy {REPOSITORY} again") from error
+        raise ModelError(
+            f"cannot load the pipeline in {folder} ({first_line(error)}); copy {REPOSITORY} again"
+        ) from error
 
 
 def _download() -> Path:
@@ -128,11 +130,7 @@ def _download() -> Path:
         paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in FILES]
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
         raise ModelError(
-            f"cannot download {REPOSITORY} ({_cause(error)}); "
+            f"cannot download {REPOSITORY} ({first_line(error)}); "
             "accept its conditions on the model hub and set HF_TOKEN, or give a copy in --diarizer-model"
         ) from error
     return Path(paths[0]).parent
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__

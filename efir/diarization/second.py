@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from efir.audio import SAMPLES_PER_MS
+from efir.audio import DETECTOR_FRAME_MS, SAMPLES_PER_MS
 from efir.diarization.campplus import CamPlusPlus
-from efir.diarization.head import DETECTOR_FRAME_MS, VoiceHead
+from efir.diarization.head import VoiceHead
 from efir.diarization.protocol import Calibration, Heard, Segment
 from efir.diarization.turns import extent, join_turns
 from efir.transcript import Span

@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from efir.errors import StorageError
+from efir.errors import StorageError, first_line
 from efir.kb.schema import REVISION
 
 BUSY_TIMEOUT_S = 60
@@ -42,7 +42,7 @@ class Database:
             with self._engine.connect().execution_options(writes=writes) as connection, connection.begin():
                 yield connection
         except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
+            cause = first_line(error.orig or error)
             # On a full disk SQLite cannot even read, since it must make its index file, and says only "I/O error".
             if cause == "disk I/O error" and shutil.disk_usage(Path(str(self.name)).parent).free < 2**20:
                 cause = "the disk is full"

@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from tqdm import tqdm
 
-from efir.errors import DOWNLOAD_ADVICE, ModelError
+from efir.errors import DOWNLOAD_ADVICE, ModelError, first_line
 from efir.progress import Progress, ProgressHook
 
 
@@ -28,6 +28,6 @@ def download(repository: str, revision: str, files: Sequence[str], progress: Pro
     try:
         paths = [hf_hub_download(repository, name, revision=revision, token=False, tqdm_class=Bar) for name in files]
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
-        cause = str(error.__cause__ or error).strip().partition("\n")[0] or type(error).__name__
+        cause = first_line(error.__cause__ or error)
         raise ModelError(f"cannot download {repository} from the model hub ({cause}); {DOWNLOAD_ADVICE}") from error
     return Path(paths[0]).parent

@@ -8,7 +8,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from efir.audio import Floats
-from efir.errors import ModelError
+from efir.errors import ModelError, first_line
 
 FATAL_ONLY = 4
 
@@ -24,7 +24,7 @@ class Session:
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no base class
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             raise ModelError(f"cannot load a model ({cause}); if it is in the cache, delete its folder") from error
 
     def __call__(self, **inputs: NDArray[Any]) -> Sequence[Floats]:

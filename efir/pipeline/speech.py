@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS, Floats, Samples
+from efir.audio import DETECTOR_FRAME_MS, SAMPLE_RATE, SAMPLES_PER_MS, Floats, Samples
 from efir.models.session import Session
 from efir.transcript import Model
 
-FRAME_MS = 32
+FRAME_MS = DETECTOR_FRAME_MS
 FRAME_SAMPLES = FRAME_MS * SAMPLES_PER_MS
 
 

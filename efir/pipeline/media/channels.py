@@ -6,13 +6,13 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from efir.audio import SAMPLE_RATE, Floats, Samples
+from efir.audio import DETECTOR_FRAME_MS, SAMPLE_RATE, SAMPLES_PER_MS, Floats, Samples
 from efir.pipeline.media.resampling import Chunk
 
 DetectSpeech = Callable[[Samples], Floats]
 Mask = NDArray[np.bool_]
 
-FRAME = 512  # the speech detector's 32 ms
+FRAME = DETECTOR_FRAME_MS * SAMPLES_PER_MS
 WINDOW = 8 * FRAME  # polarity is judged every quarter of a second
 BLOCK = 16 * WINDOW  # channels are chosen every four seconds
 LOOKAHEAD = 2 * WINDOW  # so that a word which starts as a block ends is heard

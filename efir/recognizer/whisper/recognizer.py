@@ -11,7 +11,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 
 from efir.audio import Samples, crop, duration_ms
-from efir.errors import ModelError, OptionError
+from efir.errors import ModelError, OptionError, first_line
 from efir.progress import ProgressHook
 from efir.recognizer.splice import Splice
 from efir.recognizer.whisper.inventions import drop_inventions
@@ -42,7 +42,7 @@ class Whisper:
         try:
             loaded = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=streams)
         except Exception as error:  # the tokenizers library raises bare Exceptions
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             raise ModelError(
                 f"cannot load Whisper from {folder} ({cause}); if it is in the cache, delete it"
             ) from error
