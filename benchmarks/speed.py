@@ -19,10 +19,10 @@ from efir.data import SAMPLE
 from efir.pipeline.chunks import Chunk, cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
-from efir.pipeline.streams import Streams, usable_cores
 from efir.pipeline.transcriber import DECODED_TOGETHER
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
+from efir.streams import Streams, usable_cores
 
 EFIR = [sys.executable, "-m", "efir"]
 PARTS = ["start", "efir", "api", "turbo", "stock"]

@@ -1,5 +1,6 @@
 """Users' text files, as editors on any system save them."""
 
+import sys
 from pathlib import Path
 
 from efir.errors import EfirError
@@ -10,18 +11,23 @@ ENCODINGS = ["utf_8", "utf_16", "cp1251"]  # left free, the detector takes short
 class TextFileError(EfirError):
     """A user's text file cannot be read or understood."""
 
-    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
-        super().__init__(f"{path}{f', line {line}' if line else ''}: {cause}")
+    def __init__(self, path: Path | None, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{path or 'stdin'}{f', line {line}' if line else ''}: {cause}")
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with every line ending as a line feed."""
+def read_text(path: Path | None) -> str:
+    """The text of the file, or of stdin, with every line ending as a line feed."""
     from charset_normalizer import from_bytes
 
     try:
-        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
+        content = path.read_bytes() if path else sys.stdin.buffer.read()
     except OSError as error:
         raise TextFileError(path, error.strerror or str(error)) from error
-    if match is None:
+    if (match := from_bytes(content, cp_isolation=ENCODINGS).best()) is None:
         raise TextFileError(path, "not text in UTF-8, UTF-16 or Windows-1251")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path | None) -> list[str]:
+    text = read_text(path)
+    return text.removesuffix("\n").split("\n") if text else []

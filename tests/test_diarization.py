@@ -14,7 +14,7 @@ from efir.pipeline.chunks import Chunk
 from efir.pipeline.languages import Reply, with_switches
 from efir.pipeline.speakers import Stretch
 from efir.pipeline.steering import steered
-from efir.pipeline.streams import Streams
+from efir.streams import Streams
 from efir.transcript import Span, Word
 
 QUESTION = "розкажіть будь ласка що саме сталося вчора ввечері"

@@ -13,10 +13,10 @@ from efir.data import FOLDER
 from efir.evaluation.words import aligned, folded_words
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import Silero
-from efir.pipeline.streams import Streams, usable_cores
 from efir.postprocessor.spelling import repaired
 from efir.recognizer.parakeet import Parakeet
 from efir.recognizer.parakeet.words import evidence
+from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter
 from training.corpus import clips, read_audio
 

@@ -9,9 +9,9 @@ from efir.exports import export
 from efir.kb import Archive
 from efir.kb.outputs import write_outputs
 from efir.kb.source import Source
-from efir.pipeline.streams import Streams
 from efir.pipeline.transcriber import Transcriber
 from efir.progress import ProgressHook
+from efir.streams import Streams
 from efir.transcript import Transcript
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from efir.pipeline.languages import gain, language_of
 from efir.pipeline.speakers import Stretch
-from efir.pipeline.streams import Streams
 from efir.recognizer.protocol import Recognizer
 from efir.settings import MAIN_LANGUAGES
+from efir.streams import Streams
 from efir.transcript import Turn
 
 # How much less likely the steered hearing may be and still win, as a natural logarithm. Chosen on spliced dialogues.

@@ -14,11 +14,11 @@ from efir.pipeline.media import MediaReader
 from efir.pipeline.speakers import assign_speakers
 from efir.pipeline.stages import Loader
 from efir.pipeline.steering import steered
-from efir.pipeline.streams import Streams, usable_cores
 from efir.pipeline.utterances import EncodedChunk, decode_chunks, encode_chunk
 from efir.postprocessor import postprocess
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.settings import Settings
+from efir.streams import Streams, usable_cores
 from efir.transcript import Omission, Provenance, Transcript
 
 DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would leave cores idle at a file's end

@@ -21,9 +21,9 @@ from efir.diarization.second import CamPlusPlusDiarizer
 from efir.likeness import likeness
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import FRAME_MS, FRAME_SAMPLES, Silero
-from efir.pipeline.streams import Streams, usable_cores
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
+from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter, at_level
 from training.voices.speakers import speakers
 

@@ -11,8 +11,8 @@ from scipy import signal
 
 from efir.audio import SAMPLE_RATE, Samples
 from efir.diarization.head import LAYERS_USED
-from efir.pipeline.streams import Streams, usable_cores
 from efir.recognizer.parakeet import Parakeet
+from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter
 from training.voices.speakers import speakers
 

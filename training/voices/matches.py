@@ -18,9 +18,9 @@ from efir.likeness import likeness
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import Silero
 from efir.pipeline.stages import Loader
-from efir.pipeline.streams import Streams, usable_cores
 from efir.progress import ignore_progress
 from efir.settings import Settings
+from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter, at_level
 from training.corpus import clips, read_audio
 
