@@ -31,6 +31,15 @@ class Span(NamedTuple):
         return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
 
 
+class Cues(NamedTuple):
+    """What the recognizer heard of a word's punctuation. The postprocessor uses it up, and it is never stored."""
+
+    marks: tuple[float, ...] = ()  # the chances of none, and of , . ? ! : and a dash after it; empty if unknown
+    capital: float = 0.0
+    is_first: bool = False  # in the audio that the recognizer was given
+    is_last: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Word:
     """A word as displayed, with its marks. `confidence` is the chance that it was heard right."""
@@ -41,6 +50,7 @@ class Word:
     confidence: float
     language: str = UNDETERMINED
     spoken: str = ""  # without marks or capitals; the postprocessor fills it in
+    cues: Cues = field(default=Cues(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.text or not 0 <= self.start_ms <= self.end_ms or not 0 <= self.confidence <= 1:

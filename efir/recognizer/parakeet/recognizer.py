@@ -1,6 +1,5 @@
 """Parakeet behind the recognizer protocol: layers 1-6 on a chunk, layers 7-24 and the decoder on a turn."""
 
-import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -80,7 +79,6 @@ class Parakeet:
         loader.shutdown(wait=False)
         self._lower = LowerHalf(graphs)
         self._decoder = Decoder(graphs)
-        self._pieces: list[str] = json.loads((graphs / "pieces.json").read_bytes())
         self._prompt = cache(lambda language: self._lower(_read_prompt(language)).layers[-1])
 
     def preprocess(self, samples: Samples) -> Lower:
@@ -103,7 +101,7 @@ class Parakeet:
         return [splice.restored(to_words(spellings, splice.span)) for (splice, _), spellings in spelled]
 
     def spell(self, speeches: Sequence[Upper]) -> list[list[Spelling]]:
-        return [spell(tokens, self._pieces) for tokens in self._decoder([upper.encoded for upper in speeches])]
+        return [spell(tokens, self._decoder.pieces) for tokens in self._decoder([upper.encoded for upper in speeches])]
 
 
 def _read_prompt(language: str) -> Samples:

@@ -3,12 +3,13 @@
 import json
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from efir import data
 from efir.recognizer.parakeet.decoder import Token
 from efir.recognizer.parakeet.layout import FRAME_MS
-from efir.transcript import Span, Word
+from efir.transcript import Cues, Span, Word
 
 WORD_START = "▁"
 CALIBRATION = json.loads((data.FOLDER / "confidence.json").read_bytes())  # from training/confidence.py
@@ -19,6 +20,7 @@ class Spelling(NamedTuple):
 
     text: str
     tokens: list[Token]
+    cues: Cues
 
 
 def spell(tokens: Sequence[Token], pieces: Sequence[str]) -> list[Spelling]:
@@ -31,14 +33,21 @@ def spell(tokens: Sequence[Token], pieces: Sequence[str]) -> list[Spelling]:
             groups.append([])
         groups[-1].append(token)
     spellings: list[Spelling] = []
+    following = {id(token): after for token, after in pairwise(tokens)}
     for group in groups:
         text = "".join(pieces[token.piece] for token in group).lstrip(WORD_START)
         if any(map(str.isalnum, text)):
-            spellings.append(Spelling(text, [token for token in group if pieces[token.piece] not in ",.?!:"]))
+            own = [token for token in group if pieces[token.piece] not in ",.?!:"]
+            initial = next((token for token in own if any(map(str.isalpha, pieces[token.piece]))), own[0])
+            spellings.append(Spelling(text, own, _cues(initial, following.get(id(own[-1])))))
         elif spellings and text:
             mark = " —" if set(text) == {"-"} else text
             spellings[-1] = spellings[-1]._replace(text=spellings[-1].text + mark)
     return spellings
+
+
+def _cues(initial: Token, after: Token | None) -> Cues:
+    return Cues((max(1 - sum(after.marks), 0), *after.marks), initial.capital) if after and after.marks else Cues()
 
 
 def evidence(spellings: Sequence[Spelling]) -> list[list[float]]:
@@ -71,5 +80,5 @@ def to_words(spellings: Sequence[Spelling], turn: Span) -> list[Word]:
         last = word.tokens[-1]
         end_ms = min(turn.start_ms + (last.frame + max(last.frames, 1)) * FRAME_MS, next_ms)
         odds = math.exp(sum(weight * sign for weight, sign in zip(CALIBRATION["weights"], signs, strict=True)))
-        words.append(Word(word.text, start_ms, end_ms, round(odds / (1 + odds), 3)))
+        words.append(Word(word.text, start_ms, end_ms, round(odds / (1 + odds), 3), cues=word.cues))
     return words
