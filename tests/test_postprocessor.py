@@ -85,3 +85,16 @@ def test_a_change_of_speaker_closes_the_sentence():
     said = [("S1", "Хто там,", 0), ("S2", "це я", 700), ("S2", "і брат", 1400)]
     turns = postprocess(Turn(speaker, "uk", words(text, start_ms)) for speaker, text, start_ms in said)
     assert [turn.text for turn in turns] == ["Хто там.", "Це я і брат."]
+
+
+def test_a_paragraph_ends_only_with_a_sentence():
+    said = [("Він сказав, що", 0), ("прийде.", 3500), ("Далі", 6500), ("погода", 12_000)]
+    turns = postprocess(Turn("S1", "uk", words(text, start_ms)) for text, start_ms in said)
+    assert [turn.text for turn in turns] == ["Він сказав, що прийде.", "Далі.", "Погода."]
+
+
+@pytest.mark.parametrize("text", ["Це речення. ", "без жодної крапки "])
+def test_a_lecture_is_not_one_paragraph(text):
+    turns = postprocess([Turn("S1", "uk", words(text * 600))])
+    assert sum(len(turn.words) for turn in turns) == 600 * len(text.split())
+    assert max(turn.end_ms - turn.start_ms for turn in turns) < 100_000

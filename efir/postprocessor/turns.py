@@ -1,60 +1,72 @@
-"""Mends each decoded stretch of words, then joins the stretches into turns."""
+"""Mends each decoded stretch of words, punctuates each speaker's run of them, and cuts the runs into turns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, pairwise
 
 from efir.postprocessor.language import main_language, word_languages
 from efir.postprocessor.spelling import repaired, spoken_form
 from efir.transcript import Turn, Word
 
 PARAGRAPH_PAUSE_MS = 2_000
-PARAGRAPH_MS = 45_000  # a longer turn ends at its next cut, so that a lecture is not one paragraph
+PARAGRAPH_MS = 45_000  # a longer turn ends with its sentence, so that a lecture is not one paragraph
+RUN_PAUSE_MS = 4_000  # no sentence goes on after this
+
+Punctuate = Callable[[list[Turn]], Iterable[Turn]]
 
 
-def postprocess(stretches: Iterable[Turn]) -> tuple[Turn, ...]:
-    """A stretch comes with the language to expect of it."""
-    turns: list[Turn] = []
-    for stretch in stretches:
-        for language, words in _by_language(_mended(stretch.words, stretch.language)):
-            turn = Turn(stretch.speaker, language, words)
-            if turns and _continues(turns[-1], turn):
-                turn = replace(turn, words=turns.pop().words + words)
-            turns.append(turn)
-    return tuple(turn for _, run in groupby(turns, key=lambda turn: turn.speaker) for turn in _as_sentences(list(run)))
+def postprocess(stretches: Iterable[Turn], punctuate: Punctuate = list) -> tuple[Turn, ...]:
+    """A stretch comes with the language to expect of it. `punctuate` gives each run new marks and capitals."""
+    mended = (part for stretch in stretches for part in _sentences(stretch.speaker, _mended(stretch)))
+    runs = [_closed(run) for run in punctuate(_joined(mended, _continues_run))]
+    return tuple(_joined((part for run in runs for part in _sentences(run.speaker, run.words)), _continues_turn))
 
 
-def _as_sentences(turns: list[Turn]) -> list[Turn]:
-    """One speaker's turns in a row, from a capital to a closing mark: the recognizer heard them among other words."""
-    first, *rest = turns[0].words
-    if first.text[1:] == first.text[1:].lower():  # not iPhone
-        turns[0] = replace(turns[0], words=(replace(first, text=first.text[0].upper() + first.text[1:]), *rest))
-    *rest, last = turns[-1].words
-    if not last.ends_sentence:
-        turns[-1] = replace(turns[-1], words=(*rest, replace(last, text=last.text.rstrip(",:; —") + ".")))
-    return turns
-
-
-def _mended(words: Sequence[Word], expected_language: str | None) -> list[Word]:
-    mended = []
-    for word, language in zip(words, word_languages([word.text for word in words], expected_language), strict=True):
+def _mended(stretch: Turn) -> list[Word]:
+    mended, languages = [], word_languages([word.text for word in stretch.words], stretch.language)
+    for word, language in zip(stretch.words, languages, strict=True):
         text = repaired(word.text, language)
         if spoken := spoken_form(text):
             mended.append(replace(word, text=text, spoken=spoken, language=language))
     return mended
 
 
-def _by_language(words: Sequence[Word]) -> Iterator[tuple[str, tuple[Word, ...]]]:
-    """Runs of sentences in one language. A word or a name in another one stays inside its sentence."""
-    ends = [index for index, word in enumerate(words, 1) if word.ends_sentence or index == len(words)]
-    sentences = (words[first:stop] for first, stop in pairwise([0, *ends]))
-    for language, run in groupby(sentences, key=lambda sentence: main_language(word.language for word in sentence)):
-        yield language, tuple(chain.from_iterable(run))
+def _sentences(speaker: str, words: Sequence[Word]) -> Iterator[Turn]:
+    """A word or a name in another language stays inside its sentence. One that never ends is cut."""
+    first = 0
+    for stop, word in enumerate(words, 1):
+        if word.ends_sentence or stop == len(words) or word.end_ms - words[first].start_ms > 2 * PARAGRAPH_MS:
+            yield Turn(speaker, main_language(word.language for word in words[first:stop]), tuple(words[first:stop]))
+            first = stop
 
 
-def _continues(turn: Turn, following: Turn) -> bool:
+def _joined(parts: Iterable[Turn], continues: Callable[[list[Turn], Turn], bool]) -> list[Turn]:
+    groups: list[list[Turn]] = []
+    for part in parts:
+        if not (groups and groups[-1][-1].speaker == part.speaker and continues(groups[-1], part)):
+            groups.append([])
+        groups[-1].append(part)
+    return [replace(group[0], words=tuple(word for part in group for word in part.words)) for group in groups]
+
+
+def _continues_run(run: list[Turn], following: Turn) -> bool:
+    """Ukrainian and Russian meet within one sentence, and are punctuated alike."""
+    languages = {run[-1].language, following.language}
+    return (len(languages) == 1 or languages == {"uk", "ru"}) and following.start_ms - run[-1].end_ms < RUN_PAUSE_MS
+
+
+def _continues_turn(turn: list[Turn], following: Turn) -> bool:
     return (
-        (turn.speaker, turn.language) == (following.speaker, following.language)
-        and following.start_ms - turn.end_ms < PARAGRAPH_PAUSE_MS
-        and turn.end_ms - turn.start_ms < PARAGRAPH_MS
+        turn[-1].language == following.language
+        and following.start_ms - turn[-1].end_ms < PARAGRAPH_PAUSE_MS
+        and turn[-1].end_ms - turn[0].start_ms < PARAGRAPH_MS
     )
+
+
+def _closed(run: Turn) -> Turn:
+    """From a capital to a closing mark: the recognizer may have heard the run among other words."""
+    words = list(run.words)
+    if (first := words[0].text)[1:] == first[1:].lower():  # not iPhone
+        words[0] = replace(words[0], text=first[0].upper() + first[1:])
+    if not words[-1].ends_sentence:
+        words[-1] = replace(words[-1], text=words[-1].text.rstrip(",:; —") + ".")
+    return replace(run, words=tuple(words))
