@@ -42,7 +42,7 @@ class Graph:
     def ops(self, op: str, count: int, *operands: Operand, **attributes: Any) -> list[str]:
         """An op with `count` results. A name such as "com.microsoft.QuickGelu" includes its domain."""
         domain, _, op = op.rpartition(".")
-        inputs = [operand if isinstance(operand, str) else self._constant(operand) for operand in operands]
+        inputs = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]
         results = [f"{op}_{len(self.proto.node)}_{index}" for index in range(count)]
         self.proto.node.append(helper.make_node(op, inputs, results, domain=domain, **attributes))
         return results
@@ -53,7 +53,7 @@ class Graph:
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """x @ weight.T + bias in int8, with one scale for all of x."""
         rest = () if bias is None else ("", bias)
-        return self.op("com.microsoft.DynamicQuantizeMatMul", x, *self._quantised(weight), *rest)
+        return self.op("com.microsoft.DynamicQuantizeMatMul", x, *self.quantised(weight), *rest)
 
     def linear_by_row(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """The same with a scale for each row of x, so that no row affects another."""
@@ -61,20 +61,20 @@ class Graph:
         step = self.op("Div", self.op("Max", highest, self.op("Neg", lowest), 1e-6), 127.0)
         steps = self.op("Reshape", step, [-1])
         levels = self.op("QuantizeLinear", x, steps, self.op("Expand", ZERO, self.op("Shape", steps)), axis=-2)
-        quantised, scale = self._quantised(weight)
+        quantised, scale = self.quantised(weight)
         y = self.op("com.microsoft.MatMulIntegerToFloat", levels, quantised, 1.0, scale, ZERO)
         y = self.op("Mul", y, step)
         return y if bias is None else self.op("Add", y, bias)
 
-    def _quantised(self, weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    def quantised(self, weight: Floats) -> tuple[NDArray[np.int8], Floats]:
         """Signed levels, transposed, and a scale for each output."""
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / self._weight_limit
         return np.rint(weight / scale[:, None]).astype(np.int8).T, scale
 
-    def _constant(self, value: ArrayLike) -> str:
+    def constant(self, value: ArrayLike, name: str = "") -> str:
         array: NDArray[Any] = np.asarray(value)
         array = array.astype(np.float32, copy=False) if array.dtype.kind == "f" else array
-        tensor = numpy_helper.from_array(array, f"constant_{len(self.proto.initializer)}")
+        tensor = numpy_helper.from_array(array, name or f"constant_{len(self.proto.initializer)}")
         if array.nbytes > INLINE_BYTES:
             file = self._weights_file
             file.write(bytes(-file.tell() % PAGE_BYTES))

@@ -26,6 +26,8 @@ class Session:
         except Exception as error:  # ONNX Runtime's errors share no base class
             cause = first_line(error)
             raise ModelError(f"cannot load a model ({cause}); if it is in the cache, delete its folder") from error
+        self.inputs: list[str] = [value.name for value in self._session.get_inputs()]
+        self.outputs: list[str] = [value.name for value in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> Sequence[Floats]:
         outputs: Sequence[Floats] = self._session.run(None, inputs)

@@ -1,0 +1,1 @@
+"""Restores marks and capitals to bare words."""

@@ -1,0 +1,118 @@
+"""Punctuates one speaker's words from three signs: what the recognizer heard, what the tagger reads, and pauses."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from efir import data
+from efir.audio import Floats
+from efir.punctuation.decisions import START, logarithm
+from efir.punctuation.labels import SENTENCE_ENDS, Case, Mark
+from efir.punctuation.punctuator import Punctuator
+from efir.punctuation.reading import case_of, mark_in
+from efir.punctuation.scripts import Script
+from efir.punctuation.tagger import Posteriors
+from efir.punctuation.tokens import Token, tokenize
+from efir.transcript import Cues, Turn, Word
+
+FLOOR = 2e-3  # no posterior counts as surer than this: both sources are wrong more often than they think
+PAUSES_MS = (120, 1_500)  # shorter and longer ones tell no more
+_STOP = np.isin(list(Mark), SENTENCE_ENDS).astype(np.float32)
+_BREAK = (np.array(list(Mark)) != Mark.NONE) - _STOP
+_MARK_SIGNS = ",.?!:;…—– "
+
+
+class Weights(NamedTuple):
+    marks: Floats
+    capitals: Floats
+
+
+@cache
+def fitted() -> Weights:
+    weights = json.loads((data.FOLDER / "fusion.json").read_bytes())  # from training/punctuation/fuse.py
+    return Weights(*(np.array(weights[name], np.float32) for name in Weights._fields))
+
+
+def fused(punctuator: Punctuator, run: Turn, weights: Weights | None = None) -> Turn:
+    """The run with new marks and capitals, as whole sentences. In a language unknown to the tagger, as it is."""
+    words, language = run.words, run.language
+    if not punctuator.bundle.knows(language):
+        return run
+    weights, tokens = weights or fitted(), bare_tokens(words)
+    read = punctuator.posteriors(tokens)
+    is_capital = capital_evidence(words, read) @ weights.capitals > 0
+    is_upper = read.cases[:, Case.UPPER] > np.maximum(read.cases[:, Case.CAPITAL], 0.5)
+    cases = np.eye(len(Case), dtype=np.float32)[is_capital * (1 + is_upper)]
+    scores = mark_evidence(words, read) @ weights.marks
+    labels = punctuator.decide(tokens, read._replace(cases=cases), language, START, True, scores)
+    texts = zip(words, punctuator.written(tokens, labels, language), strict=True)
+    return replace(run, words=tuple(replace(word, text=text, cues=Cues()) for word, text in texts))
+
+
+def bare_tokens(words: Sequence[Word]) -> list[Token]:
+    """Without marks or a first capital. Forms such as СБУ and iPhone stay as the recognizer wrote them."""
+    tokens = []
+    for word in words:
+        parts = tokenize(word.text, Script()) or [Token("", word.text, "", "")]
+        lead, trail = parts[0].lead, parts[-1].trail + parts[-1].space
+        core = word.text[len(lead) : len(word.text) - len(trail)]
+        core = core.lower() if core[1:] == core[1:].lower() and core[:1].lower().upper() == core[:1] else core
+        tokens.append(Token(lead, core, "".join(char for char in trail if char not in _MARK_SIGNS), " "))
+    return tokens
+
+
+def mark_evidence(words: Sequence[Word], read: Posteriors) -> Floats:
+    """[word, Mark, feature]; a mark's score is the weighted sum."""
+    cues = [_cues(word) for word in words]
+    heard = np.log(np.array([cue.marks for cue in cues], np.float32) + FLOOR)
+    # Where its audio stops, the recognizer closes a sentence whatever was said; it can still hear which kind.
+    is_edge = np.array([cue.is_last or after.is_first for cue, after in pairwise(cues)] + [True])[:, None]
+    kind = _STOP * (heard - np.log(np.exp(heard) @ _STOP)[:, None])
+    gaps_ms = [after.start_ms - word.end_ms for word, after in pairwise(words)] + [PAUSES_MS[1]]
+    pause = np.log(np.clip(gaps_ms, *PAUSES_MS) / PAUSES_MS[0])[:, None]
+    is_inner, is_question = ~is_edge, np.arange(len(Mark)) == Mark.QUESTION
+    tagged = np.log(read.marks + FLOOR)
+    features = [
+        *(tagged * is_inner, tagged * is_edge),
+        *(heard * is_inner * _HEARD, kind * is_edge),
+        # The recognizer has no dash and hardly a colon, and writes other marks for them.
+        (1 - _HEARD) * is_inner * np.log(1 - np.exp(heard[:, :1]) + 2 * FLOOR),
+        *(pause * _BREAK, pause * _STOP),
+        *(is_edge * _BREAK, is_edge * _STOP),
+        tagged * is_question,
+        *np.eye(len(Mark))[1:],
+    ]
+    return np.stack(np.broadcast_arrays(*features), axis=-1).astype(np.float32)
+
+
+_HEARD = (np.array(list(Mark)) < Mark.COLON).astype(np.float32)
+
+
+def capital_evidence(words: Sequence[Word], read: Posteriors) -> Floats:
+    """[word, feature], for the odds that a word has a capital of its own."""
+    cues = [_cues(word) for word in words]
+    # At what the recognizer took for a sentence's start, its capital tells nothing.
+    follows_stop = [True] + [word.ends_sentence for word in words[:-1]]
+    is_telling = np.array([not (cue.is_first or stop) for cue, stop in zip(cues, follows_stop, strict=True)])
+    heard, tagged = _odds(np.array([cue.capital for cue in cues], np.float32)), _odds(1 - read.cases[:, Case.LOWER])
+    features = [tagged * is_telling, tagged * ~is_telling, heard * is_telling, is_telling, ~is_telling]
+    return np.stack(features, axis=-1).astype(np.float32)
+
+
+def _odds(chances: Floats) -> Floats:
+    return logarithm(chances + FLOOR) - logarithm(1 - chances + FLOOR)
+
+
+def _cues(word: Word) -> Cues:
+    """A recognizer that gives no posteriors is taken at its word."""
+    cues = word.cues
+    if cues.marks:
+        return cues
+    token = (tokenize(word.text, Script()) or [Token("", word.text, "", "")])[-1]
+    marks = tuple(0.94 if mark == mark_in(token.trail + " ") else 0.01 for mark in Mark)
+    return cues._replace(marks=marks, capital=0.02 if case_of(token.word) == Case.LOWER else 0.98)
