@@ -1,10 +1,14 @@
 import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-import efir
+from efir import Punctuator, Settings, Transcriber
 from efir.recognizer.parakeet import Parakeet
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -36,8 +40,45 @@ def parakeet():
 @pytest.fixture(scope="session")
 def transcriber():
     """With Efir's own diarizer, which every machine has."""
-    with efir.Transcriber(efir.Settings(diarizer="efir")) as transcriber:
+    with Transcriber(Settings(diarizer="efir")) as transcriber:
         yield transcriber
+
+
+@pytest.fixture(scope="session")
+def punctuator():
+    with Punctuator() as punctuator:
+        yield punctuator
+
+
+@pytest.fixture
+def efir(tmp_path):
+    """Runs the command."""
+
+    def run(*arguments, stdin=None, **variables):
+        command, environment = [sys.executable, "-m", "efir", *arguments], os.environ | variables
+        return subprocess.run(
+            command, input=stdin, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
+        )
+
+    return run
+
+
+@pytest.fixture
+def closed_hub():
+    """A hub on this machine that refuses everything, and its list of requests."""
+    requests = []
+
+    class Refusal(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(str(self.headers))
+            self.send_error(403)
+
+        do_HEAD = do_GET  # noqa: N815
+
+    with HTTPServer(("127.0.0.1", 0), Refusal) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}", requests
+        server.shutdown()
 
 
 def pytest_sessionfinish(session):

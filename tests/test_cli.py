@@ -5,8 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -18,33 +16,6 @@ from efir.cli import app
 from efir.cli.bars import describe
 from efir.data import SAMPLE
 from efir.progress import Progress
-
-
-@pytest.fixture
-def efir(tmp_path):
-    def run(*arguments, **variables):
-        command = [sys.executable, "-m", "efir", *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=os.environ | variables, capture_output=True, encoding="utf-8")
-
-    return run
-
-
-@pytest.fixture
-def closed_hub():
-    """A hub on this machine that refuses everything, and its list of requests."""
-    requests = []
-
-    class Refusal(BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(str(self.headers))
-            self.send_error(403)
-
-        do_HEAD = do_GET  # noqa: N815
-
-    with HTTPServer(("127.0.0.1", 0), Refusal) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}", requests
-        server.shutdown()
 
 
 def test_the_sample_is_written_and_stored_without_the_network(efir, tmp_path, parakeet, closed_hub):

@@ -3,6 +3,7 @@ import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 import typer
@@ -56,7 +57,7 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
 def test_text_gives_the_word_error_rate(run, encoding):
     saved = TEXT.replace("\n", "\r\n").replace("облас", "об\xadлас").encode(encoding)
-    assert run({"said.txt": saved}, "--json") == [{"reference": "said.txt", "wer": WER}]
+    assert run({"said.txt": saved}, "--json") == [{"reference": "said.txt", "wer": WER, "punctuation": ANY}]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
@@ -160,3 +161,27 @@ def test_json_is_read_back_whole(source):
         provenance=Provenance("0.1.0", (Model("recognizer", "a/b", "c"),), {"language": None}),
     )
     assert from_json(to_json(source)) == source
+
+
+def test_marks_are_scored_by_kind(run):
+    (row,) = run({"said.txt": TEXT.replace("ранок,", "вечір, в")}, "--json")
+    marks = row["punctuation"]
+    assert marks["period"] == {"precision": 50, "recall": 50, "f1": 50, "wanted": 2}  # the last is on another word
+    assert (marks["comma"]["f1"], marks["dash"]["recall"], marks["capital"]["f1"]) == (100, 0, 100)
+    assert (marks["overall"]["f1"], marks["macro_f1"], marks["ser"]) == (66.67, 50, 66.67)
+
+
+def test_a_wrapped_reference_gains_no_periods_and_a_bare_one_is_not_scored_for_marks(run):
+    wrapped, bare = run(
+        {"wrapped.txt": HEARD.text.replace("в ефірі", "в\nефірі"), "bare.txt": "добрий\nвечір\n"}, "--json"
+    )
+    assert wrapped["punctuation"]["overall"]["f1"] == 100
+    assert "punctuation" not in bare
+
+
+def test_plain_text_is_scored_too(efir, tmp_path):
+    (tmp_path / "restored.txt").write_text("Так, це він. Хто прийшов.\n", "utf-8")
+    (tmp_path / "said.txt").write_text("Так, це він. Хто прийшов?\n", "utf-8")
+    (tmp_path / "who.rttm").write_text(RTTM, "utf-8")
+    assert "overall        66.67%     66.67%   66.67%      3" in efir("evaluate", "restored.txt", "said.txt").stdout
+    assert "no speakers to score" in efir("evaluate", "restored.txt", "who.rttm").stderr

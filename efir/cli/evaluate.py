@@ -9,11 +9,12 @@ from typer import Argument, Option
 from efir.cli.messages import emit, printable
 
 if TYPE_CHECKING:
+    from efir.evaluation.marks import MarkScores
     from efir.evaluation.scores import Score
 
 
 def evaluate(
-    path: Annotated[Path, Argument(metavar="TRANSCRIPT", help="A transcript in Efir's JSON.", readable=False)],
+    path: Annotated[Path, Argument(metavar="TRANSCRIPT", help="Efir's JSON, or plain text in .txt.", readable=False)],
     references: Annotated[
         list[Path], Argument(metavar="REFERENCE...", help="Plain text, RTTM or Efir's JSON.", readable=False)
     ],
@@ -22,32 +23,33 @@ def evaluate(
     ] = 0.0,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
 ) -> None:
-    """Score a transcript's words (WER) and speakers (DER) against references."""
-    from efir.evaluation.references import read_reference, read_transcript, scored_words
+    """Score a transcript's words (WER), punctuation (F1) and speakers (DER) against references."""
+    from efir.evaluation.marks import score_marks
+    from efir.evaluation.references import read_reference, read_scored
     from efir.evaluation.scores import speaker_errors, word_errors
-    from efir.exports.research import speaker_spans
     from efir.textfile import TextFileError
 
-    transcript = read_transcript(path)
-    results = []
+    heard, name = read_scored(path)
+    rows, tables = [], []
     for source in references:
-        words, speech = read_reference(source, [transcript.media.name, path.name])
+        words, speech, marks = read_reference(source, [name, path.name])
         scores = {}
         if words:
-            scores["wer"] = word_errors(words, scored_words(transcript.text))
-        if speech:
-            scores["der"] = speaker_errors(speech, list(speaker_spans(transcript)), collar)
+            scores["wer"] = word_errors(words, heard.words or [])
+        if speech and heard.speech is not None:
+            scores["der"] = speaker_errors(speech, heard.speech, collar)
             if not scores["der"].total:
                 raise TextFileError(source, f"no speech is left to score with a collar of {collar:g} s")
-        results.append((str(source), scores))
-    if as_json:
-        rows = [
-            {"reference": source} | {name: _fields(score) for name, score in scores.items()}
-            for source, scores in results
-        ]
-        emit(json.dumps(rows, ensure_ascii=False) + "\n")
-    else:
-        emit("\n".join(_table(*result) for result in results))
+        if not scores:
+            raise TextFileError(path, "plain text has no speakers to score; give the transcript's JSON")
+        row: dict[str, object] = {"reference": str(source), **{key: _fields(each) for key, each in scores.items()}}
+        table = _table(str(source), scores)
+        if any(word.mark for word in marks):
+            found = score_marks(marks, heard.marks)
+            row["punctuation"], table = _mark_fields(found), table + _mark_table(found)
+        rows.append(row)
+        tables.append(table)
+    emit(json.dumps(rows, ensure_ascii=False) + "\n" if as_json else "\n".join(tables))
 
 
 def _fields(score: "Score") -> dict[str, float]:
@@ -64,4 +66,23 @@ def _table(source: str, scores: dict[str, "Score"]) -> str:
             f"    {kind.replace('_', ' '):<13}{amount / score.total:>8.2%}{amount:>11.{digits}f}"
             for kind, amount in score.errors.items()
         )
+    return "\n".join(lines) + "\n"
+
+
+def _mark_fields(scores: "MarkScores") -> dict[str, object]:
+    fields = {
+        name: {key: round(getattr(tally, key), 2) for key in ("precision", "recall", "f1", "wanted")}
+        for name, tally in scores.tallies.items()
+    }
+    return {**fields, "macro_f1": round(scores.macro_f1, 2), "ser": round(scores.slot_error_rate, 2)}
+
+
+def _mark_table(scores: "MarkScores") -> str:
+    lines = [f"  {'Punctuation':<15}{'F1':>8}{'precision':>11}{'recall':>9}{'of':>7}"]
+    lines.extend(
+        f"    {name:<13}{tally.f1:>7.2f}%{tally.precision:>10.2f}%{tally.recall:>8.2f}%{tally.wanted:>7}"
+        for name, tally in scores.tallies.items()
+        if tally.wanted or tally.written
+    )
+    lines.append(f"  {'SER':<15}{scores.slot_error_rate:>7.2f}%")
     return "\n".join(lines) + "\n"

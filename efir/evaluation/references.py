@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from efir.evaluation.marks import Marked, marked_words
 from efir.evaluation.words import folded_words
 from efir.exports.json import from_json
 from efir.exports.research import recording_id, speaker_spans
@@ -26,6 +27,11 @@ class Reference(NamedTuple):
 
     words: list[str] | None
     speech: list[tuple[Span, str]] | None
+    marks: list[Marked]
+
+    @classmethod
+    def of_text(cls, text: str, speech: list[tuple[Span, str]] | None = None) -> Self:
+        return cls(scored_words(text), speech, marked_words(text.translate(_APOSTROPHES)))
 
 
 def read_transcript(path: Path) -> Transcript:
@@ -37,18 +43,25 @@ def read_transcript(path: Path) -> Transcript:
         raise TextFileError(path, str(error)) from error
 
 
+def read_scored(path: Path) -> tuple[Reference, str]:
+    """What is to be scored, from a transcript or a .txt file, and its recording's name."""
+    if path.suffix.lower() == ".txt":
+        return Reference.of_text(_visible_text(path)), ""
+    transcript = read_transcript(path)
+    return Reference.of_text(transcript.text, list(speaker_spans(transcript))), transcript.media.name
+
+
 def read_reference(path: Path, file_names: Sequence[str]) -> Reference:
     """The recording's `file_names` pick it out of an RTTM file that has several."""
     suffix = path.suffix.lower()
     if suffix == ".json":
-        transcript = read_transcript(path)
-        reference = Reference(scored_words(transcript.text), list(speaker_spans(transcript)))
+        reference, _ = read_scored(path)
     elif suffix == ".rttm" or suffix in TEXT_SUFFIXES:
-        text = "".join(char for char in read_text(path) if unicodedata.category(char) != "Cf")  # invisible signs
+        text = _visible_text(path)
         if suffix == ".rttm" or re.search(r"^SPEAKER\s.*<NA>", text, re.MULTILINE):
-            reference = Reference(None, _rttm_speech(path, text, file_names))
+            reference = Reference(None, _rttm_speech(path, text, file_names), [])
         else:
-            reference = Reference(scored_words(text), None)
+            reference = Reference.of_text(text)
     else:
         raise TextFileError(path, "a reference must be plain text (.txt), RTTM (.rttm) or Efir's JSON (.json)")
     if reference.words == [] or reference.speech == []:
@@ -58,6 +71,10 @@ def read_reference(path: Path, file_names: Sequence[str]) -> Reference:
 
 def scored_words(text: str) -> list[str]:
     return folded_words(text.translate(_APOSTROPHES))
+
+
+def _visible_text(path: Path) -> str:
+    return "".join(char for char in read_text(path) if unicodedata.category(char) != "Cf")
 
 
 def _rttm_speech(path: Path, text: str, file_names: Sequence[str]) -> list[tuple[Span, str]]:
