@@ -1,0 +1,1 @@
+"""Recipes for the punctuation taggers: see docs/training.md."""

@@ -1,0 +1,149 @@
+"""Writes a network as an int8 member of a bundle, and reads it back for further training."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from tokenizers import Tokenizer
+
+from efir.models.graph import Graph, write_graph
+from efir.punctuation.bundle import MEMBER
+from efir.punctuation.tagger import HEADS
+from training.punctuation.batches import WINDOW
+from training.punctuation.network import EPSILON, HEAD_WIDTH, Network, Shape
+from training.punctuation.vocabulary import word_starts
+
+WEIGHT_LIMIT = 63  # exact on every processor: see efir.models.int8
+DEWPOINT_MARKS = 5
+END = 1 << 30
+
+
+def member_paths(bundle: Path, member: str) -> tuple[Path, Path, Path]:
+    """Its graph, tokenizer and settings."""
+    return bundle / "onnx" / member / "model.onnx", bundle / member / "tokenizer.json", bundle / member / MEMBER
+
+
+def start_member(bundle: Path, member: str, tokenizer: Tokenizer, settings: dict) -> Path:
+    """Writes all but the graph, and gives the graph's path."""
+    graph, tokenizer_file, settings_file = member_paths(bundle, member)
+    for folder in (graph.parent, settings_file.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(str(tokenizer_file), pretty=False)
+    settings_file.write_text(json.dumps(settings) + "\n")
+    return graph
+
+
+def write_member(bundle: Path, member: str, network: Network, tokenizer: Tokenizer, as_dewpoint: bool = False) -> None:
+    """`as_dewpoint` gives the graph the inputs, heads and classes of Dewpoint's own."""
+    path = start_member(bundle, member, tokenizer, {"max_len": WINDOW, "shape": network.shape._asdict()})
+    with write_graph(path, WEIGHT_LIMIT) as graph:
+        ids = graph.input("input_ids", [1, "subwords"], np.int64)
+        if as_dewpoint:
+            ids = graph.op("Mul", ids, graph.input("attention_mask", [1, "subwords"], np.int64))
+        logits = _Writer(graph, network).logits(ids)
+        heads = dict(zip(HEADS, graph.ops("Split", 3, logits, list(HEADS.values()), axis=-1), strict=True))
+        if as_dewpoint:
+            del heads["quote_logits"]
+            heads["punct_logits"] = graph.op("Slice", heads["punct_logits"], [0], [DEWPOINT_MARKS], [-1])
+        for name, value in heads.items():
+            graph.output(name, value)
+
+
+def read_member(bundle: Path, member: str) -> tuple[Network, Tokenizer]:
+    graph, tokenizer_file, settings_file = member_paths(bundle, member)
+    tokenizer = Tokenizer.from_file(str(tokenizer_file))
+    network = Network(word_starts(tokenizer), Shape(**json.loads(settings_file.read_bytes())["shape"]))
+    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in onnx.load(graph).graph.initializer}
+    state = network.state_dict()
+    for name in state.keys() & stored.keys():
+        state[name] = stored[name]
+        if (scale := stored.get(f"{name}.scale")) is not None:
+            state[name] = (stored[name] if name == "table.weight" else stored[name].T) * scale[:, None]
+    network.load_state_dict(state)
+    return network, tokenizer
+
+
+class _Writer:
+    """Network.forward for one window. Each weight keeps its name, which is what lets it be read back."""
+
+    def __init__(self, graph: Graph, network: Network) -> None:
+        self._graph, self._op, self._network = graph, graph.op, network
+        self._weights = {name: weight.numpy() for name, weight in network.state_dict().items()}
+
+    def logits(self, ids: str) -> str:
+        op, shape = self._op, self._network.shape
+        levels, scale = self._quantised("table.weight")
+        x = op("Cast", op("Gather", levels, ids), to=onnx.TensorProto.FLOAT)
+        x = op("Mul", x, op("Unsqueeze", op("Gather", scale, ids), [-1]))
+        if shape.layers:
+            x = self._norm("norm", op("Add", x, op("Slice", self._float("positions"), [0], op("Shape", ids, start=1))))
+        for index in range(shape.layers):
+            x = self._layer(f"layers.{index}", x)
+        x, owners = self._pooled(op("Squeeze", x, [0]), op("Squeeze", ids, [0]))
+        x = self._norm("joined_norm", self._linear("join", x), self._network.joined_norm.eps)
+        for index, lstm in enumerate(self._network.trunk):
+            y = self._lstm(f"trunk.{index}", x)
+            x = op("Add", x, y) if lstm.input_size == 2 * shape.trunk_width else y
+        following = op("Concat", op("Slice", x, [1], [END]), op("Slice", x, [0], [1]), axis=0)
+        x = op("com.microsoft.FastGelu", self._linear("gap", op("Concat", x, following, axis=1)))
+        logits = op("Gemm", x, self._float("heads.weight"), self._float("heads.bias"), transB=1)
+        return op("Gather", logits, op("Unsqueeze", owners, [0]))
+
+    def _layer(self, name: str, x: str) -> str:
+        op, heads = self._op, self._network.shape.width // HEAD_WIDTH
+        parts = self._graph.ops("Split", 3, self._linear(f"{name}.qkv", x), axis=-1)
+        heard = op("com.microsoft.MultiHeadAttention", *parts, num_heads=heads)
+        x = self._norm(f"{name}.mixed_norm", op("Add", x, self._linear(f"{name}.mix", heard)))
+        wide = op("com.microsoft.FastGelu", self._linear(f"{name}.widen", x))
+        return self._norm(f"{name}.norm", op("Add", x, self._linear(f"{name}.narrow", wide)))
+
+    def _pooled(self, x: str, ids: str) -> tuple[str, str]:
+        op = self._op
+        starts = op("Gather", self._network.starts.numpy(), ids)
+        owners = op("Sub", op("CumSum", op("Cast", starts, to=onnx.TensorProto.INT64), 0), 1)
+        first = op("Squeeze", op("NonZero", starts), [0])
+        last = op("Sub", op("Concat", op("Slice", first, [1], [END]), op("Shape", ids), axis=0), 1)
+        owns = op("Equal", op("Unsqueeze", op("Gather", owners, first), [1]), owners)
+        mean = op("MatMul", op("LpNormalization", op("Cast", owns, to=onnx.TensorProto.FLOAT), p=1), x)
+        return op("Concat", op("Gather", x, first), op("Gather", x, last), mean, axis=1), owners
+
+    def _lstm(self, name: str, x: str) -> str:
+        op, width = self._op, self._network.shape.trunk_width
+        gates = np.arange(4 * width).reshape(4, -1)[[0, 3, 1, 2]].ravel()  # ONNX orders them i, o, f, c
+
+        def both(forward: str, backward: str) -> str:
+            return op(
+                "Gather", op("Concat", *(op("Unsqueeze", v, [0]) for v in (forward, backward)), axis=0), gates, axis=-1
+            )
+
+        names = {part: [f"{name}.{part}_l0{way}" for way in ("", "_reverse")] for part in _LSTM_PARTS}
+        (inputs, input_scale), (states, state_scale) = (
+            map(both, *map(self._quantised, names[part])) for part in _LSTM_PARTS[:2]
+        )
+        bias = op("Concat", *(both(*map(self._float, names[part])) for part in _LSTM_PARTS[2:]), axis=1)
+        zero = np.zeros((2, 4 * width), np.int8)
+        operands = (op("Unsqueeze", x, [1]), inputs, states, bias, "", "", "", "", input_scale, zero, state_scale, zero)
+        y = op("com.microsoft.DynamicQuantizeLSTM", *operands, hidden_size=width, direction="bidirectional")
+        return op("Reshape", y, [0, -1])
+
+    def _linear(self, name: str, x: str) -> str:
+        operands = (x, *self._quantised(f"{name}.weight"), "", self._float(f"{name}.bias"))
+        return self._op("com.microsoft.DynamicQuantizeMatMul", *operands)
+
+    def _norm(self, name: str, x: str, epsilon: float = EPSILON) -> str:
+        return self._op(
+            "LayerNormalization", x, self._float(f"{name}.weight"), self._float(f"{name}.bias"), epsilon=epsilon
+        )
+
+    def _float(self, name: str) -> str:
+        return self._graph.constant(self._weights[name], name)
+
+    def _quantised(self, name: str) -> tuple[str, str]:
+        levels, scale = self._graph.quantised(self._weights[name])
+        levels = levels.T if name == "table.weight" else levels
+        return self._graph.constant(levels, name), self._graph.constant(scale, f"{name}.scale")
+
+
+_LSTM_PARTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
