@@ -28,7 +28,7 @@ SHAPES = {"minilm": Shape(384, 6, 128, 1, 0.1), "lstm": Shape(128, 0, 192, 2, 0.
 
 
 class Layer(nn.Module):
-    """A BERT layer, without dropout: on a processor, drawing it costs as much as a third of a step."""
+    """A BERT layer, without dropout, which is slow to draw on a processor."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -38,9 +38,10 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         query, key, value = self.qkv(x).unflatten(-1, (3, -1, HEAD_WIDTH)).permute(2, 0, 3, 1, 4)
-        heard = functional.scaled_dot_product_attention(query, key, value)
+        # Written out: the fused kernel's backward pass is several times slower on a processor.
+        heard = (query * HEAD_WIDTH**-0.5 @ key.mT).softmax(-1) @ value
         x = self.mixed_norm(x + self.mix(heard.transpose(1, 2).flatten(2)))
-        return self.norm(x + self.narrow(functional.gelu(self.widen(x), approximate="tanh")))
+        return self.norm(x + self.narrow(functional.gelu(self.widen(x))))
 
 
 class Network(nn.Module):

@@ -14,7 +14,7 @@ from training.punctuation.network import Network
 # Both have XLM-R's vocabulary.
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 XLM_R = "FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
-FROZEN_LAYERS = 2  # they would take a quarter of each step
+FROZEN_LAYERS = 1
 _PARTS = {
     "qkv": [f"attention.self.{part}" for part in ("query", "key", "value")],
     "mix": ["attention.output.dense"],

@@ -30,8 +30,8 @@ SHARES = {
     "en-ntrex": {"bulk": 1, "modern": 1.5},
 }
 STAGES = {
-    "minilm": [Stage("modern", 4200, 1e-3, 0)],
-    "lstm": [Stage("bulk", 5500, 3e-3, 1.8e-3), Stage("modern", 2200, 1.8e-3, 0)],
+    "minilm": [Stage("bulk", 6500, 1e-3, 5.5e-4), Stage("modern", 5000, 5.5e-4, 0)],
+    "lstm": [Stage("bulk", 9000, 3e-3, 1.8e-3), Stage("modern", 3000, 1.8e-3, 0)],
 }
 BATCH = {"minilm": 1024, "lstm": 1536}
 DEV = ["uk-rada", "uk-speeches", "uk-gec"]
