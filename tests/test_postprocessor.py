@@ -21,6 +21,8 @@ from efir.transcript import Turn
         ("<unk>Правда<unk>", "ru", "Правда"),
         ("<unk>Жизнь<unk>", "ru", "Жизнь"),
         ("5<unk>10", "uk", "5–10"),
+        ("No42,", "uk", "№ 42,"),
+        ("Nokia", "uk", "Nokia"),
         ("don<unk>t", "en", "don't"),
         ("вiйна", "uk", "війна"),
         ("Kиïв", "uk", "Київ"),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from efir import data
-from efir.postprocessor.spelling import CYRILLIC, UNKNOWN, spoken_form
+from efir.postprocessor.spelling import CYRILLIC, UNKNOWN, repaired, spoken_form
 from efir.settings import LANGUAGES, MAIN_LANGUAGES
 from efir.transcript import UNDETERMINED
 
@@ -58,7 +58,7 @@ def word_languages(texts: Sequence[str], expected: str | None) -> list[str]:
         return [foreign] * len(texts)
     languages: list[str] = []
     for text, cyrillic_language in zip(texts, _ukrainian_or_russian(texts, expected), strict=True):
-        has_letters = any(map(str.isalpha, text.replace(UNKNOWN, "")))
+        has_letters = any(map(str.isalpha, repaired(text, cyrillic_language)))
         languages.append(cyrillic_language if CYRILLIC.search(text) else "en" if has_letters else UNDETERMINED)
     around = main_language(languages)
     around = expected or "uk" if around == UNDETERMINED else around

@@ -24,10 +24,12 @@ _INNER_YO = re.compile(rf"(?<=[а-я]){UNKNOWN}(?=[а-я])", re.IGNORECASE)
 # At a word's edge the unknown sign is usually a quotation mark; these few Russian stems take ё there.
 _FINAL_YO = re.compile(rf"(\b(?:ещ|вс|е|не|мо|тво|сво)|\b(?:жиль|бель|сырь|ружь|копь|чь|пить)){UNKNOWN}", re.IGNORECASE)
 _INITIAL_YO = re.compile(rf"^{UNKNOWN}(?=лк|лоч|ж\b|ж[иа]|мк|рз|рш|кн)")
+_NUMBER_SIGN = re.compile(r"^No(?=\d)")
 
 
 def repaired(text: str, language: str) -> str:
     """The word without `<unk>`, and with one alphabet in each of its parts. It is empty if nothing else was there."""
+    text = _NUMBER_SIGN.sub("№ ", text)
     if UNKNOWN in text:
         text = _APOSTROPHE.sub("'", text)
         if language == "ru":

@@ -22,8 +22,8 @@ class Token(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The word as a tagger reads it."""
-        return plain(self.word).lower()
+        """The word as a tagger reads it. A transcript's word, such as № 5, may hold a space."""
+        return "".join(plain(self.word).lower().split())
 
     @property
     def is_quoted(self) -> bool:
