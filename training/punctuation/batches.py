@@ -15,7 +15,7 @@ from training.punctuation.noise import Passage, with_errors, with_spelled_number
 from training.punctuation.text import UNKNOWN, Text
 from training.punctuation.vocabulary import CLOSING, OLD_OPENING, OPENING
 
-WINDOW, SHORT_WINDOW = 128, 16  # subwords
+BATCH, WINDOW, SHORT_WINDOW = 1536, 128, 16  # subwords
 SHORT_SHARE = 0.06  # of batches: a turn may be a few words
 FROM_SENTENCE_START = 0.4  # other windows are cut anywhere, as a long text's are
 AROUND_QUESTION = 0.08
@@ -54,22 +54,20 @@ class Stream:
 
 
 class Batches:
-    """A batch has about `size` subwords, or words if `by_words`: whichever the network's work goes by."""
-
-    def __init__(
-        self, mix: Sequence[tuple[Text, float]], tokenizer: Tokenizer, size: int, by_words: bool, seed: int
-    ) -> None:
+    def __init__(self, mix: Sequence[tuple[Text, float]], tokenizer: Tokenizer, seed: int | str) -> None:
         self._rng = random.Random(seed)
         self._streams = [Stream(text, self._rng) for text, _ in mix]
         self._shares = [share for _, share in mix]
         self._pieces = cache(lambda word: tokenizer.encode(word, add_special_tokens=False).ids)
-        self._size, self._by_words = size, by_words
 
     def __call__(self) -> tuple[Tensor, Tensor]:
         """Subwords [window, position] and their targets [window, position, head], on each word's first."""
-        length = (SHORT_WINDOW if self._rng.random() < SHORT_SHARE else WINDOW) // (2 if self._by_words else 1)
-        ids, targets = zip(*(self._window(length) for _ in range(self._size // length)), strict=True)
+        length = SHORT_WINDOW if self._rng.random() < SHORT_SHARE else WINDOW
+        ids, targets = zip(*(self._window(length) for _ in range(BATCH // length)), strict=True)
         return pad_sequence(ids, True, CLOSING), pad_sequence(targets, True, UNKNOWN)
+
+    def some(self, count: int) -> list[tuple[Tensor, Tensor]]:
+        return [self() for _ in range(count)]
 
     def _window(self, length: int) -> tuple[Tensor, Tensor]:
         rng, blank = self._rng, (UNKNOWN, UNKNOWN, UNKNOWN)
@@ -83,5 +81,5 @@ class Batches:
             if pieces := self._pieces(word):
                 ids += pieces
                 targets += [target, *[blank] * (len(pieces) - 1)]
-        kept = slice(None if self._by_words else length - 1)
+        kept = slice(length - 1)
         return torch.tensor([*ids[kept], CLOSING]), torch.from_numpy(np.array([*targets[kept], blank]))

@@ -1,4 +1,4 @@
-"""Fits a bundle's weights and biases on held-out text."""
+"""Fits a tagger's biases on held-out text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,20 +20,16 @@ QUOTE_PRECISION = 80
 
 
 class Tagged(NamedTuple):
-    """One set, with each member's posteriors."""
+    """One set, with the tagger's posteriors."""
 
     labels: np.ndarray  # [word, (mark, case, quote)]
-    members: list[Posteriors]
+    posteriors: Posteriors
 
     @classmethod
-    def of(cls, documents: Sequence[Sequence[Written]], taggers: Sequence[Tagger], streams: Streams) -> "Tagged":
-        words = [[written.word.lower() for written in document] for document in documents]
-        each = ([tagger(document, streams) for document in words] for tagger in taggers)
+    def of(cls, documents: Sequence[Sequence[Written]], tagger: Tagger, streams: Streams) -> "Tagged":
+        parts = [tagger([written.word.lower() for written in document], streams) for document in documents]
         labels = np.array([written.label for document in documents for written in document])
-        return cls(labels, [Posteriors(*map(np.concatenate, zip(*parts, strict=True))) for parts in each])
-
-    def mixed(self, weights: Sequence[float]) -> Posteriors:
-        return Posteriors(*(np.average(heads, 0, weights) for heads in zip(*self.members, strict=True)))
+        return cls(labels, Posteriors(*map(np.concatenate, zip(*parts, strict=True))))
 
 
 def scores_of(wanted: np.ndarray, scores: Floats) -> MarkScores:
@@ -54,9 +50,9 @@ def merit(wanted: np.ndarray, scores: Floats) -> float:
     )
 
 
-def mark_bias(sets: Sequence[Tagged], weights: Sequence[float], prior: np.ndarray) -> np.ndarray:
+def mark_bias(sets: Sequence[Tagged], prior: np.ndarray) -> np.ndarray:
     """Found one mark at a time, near the prior."""
-    pairs = [(each.labels[:, 0], logarithm(each.mixed(weights).marks)) for each in sets]
+    pairs = [(each.labels[:, 0], logarithm(each.posteriors.marks)) for each in sets]
 
     def value(bias: np.ndarray) -> float:
         return (
@@ -70,30 +66,21 @@ def mark_bias(sets: Sequence[Tagged], weights: Sequence[float], prior: np.ndarra
     return bias
 
 
-def member_weights(sets: Sequence[Tagged]) -> list[float]:
-    """Those of two members that make the right marks likeliest."""
-
-    def likelihood(weights: list[float]) -> float:
-        return sum(np.take_along_axis(logarithm(s.mixed(weights).marks), s.labels[:, :1], 1).mean() for s in sets)
-
-    return max(([share / 20, (20 - share) / 20] for share in range(21)), key=likelihood)
-
-
-def quote_tally(sets: Sequence[Tagged], weights: Sequence[float], bias: float) -> Tally:
+def quote_tally(sets: Sequence[Tagged], bias: float) -> Tally:
     """A quotation is right if both of its ends are."""
     tallies = []
     for each in sets:
-        mixed = each.mixed(weights)
-        written = _quotations(best_quotes(mixed.quotes, bias, best_marks(mixed.marks, True), START, True))
+        marks, _, quotes = each.posteriors
+        written = _quotations(best_quotes(quotes, bias, best_marks(marks, True), START, True))
         wanted = _quotations(each.labels[:, 2].tolist())
         tallies.append((len(written & wanted), len(written), len(wanted)))
     return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
-def quote_bias(sets: Sequence[Tagged], weights: Sequence[float]) -> float | None:
+def quote_bias(sets: Sequence[Tagged]) -> float | None:
     """The boldest at which quotes are precise enough, as they are at the next more timid one too."""
     biases = np.arange(0, -8, -0.5).tolist()
-    tallies = [quote_tally(sets, weights, bias) for bias in biases]
+    tallies = [quote_tally(sets, bias) for bias in biases]
     passes = [tally.precision >= QUOTE_PRECISION and tally.written >= 20 for tally in tallies]
     return next((bias for bias, *both in zip(biases, passes, passes[1:], strict=False) if all(both)), None)
 

@@ -13,22 +13,20 @@ import torch
 
 from efir.errors import EfirError
 from efir.evaluation.marks import marked_words, score_marks
-from efir.punctuation.bundle import ENSEMBLE, GAZETTEER, MEMBER, SHIPPED
+from efir.punctuation.bundle import GAZETTEER, MEMBER, SHIPPED
 from efir.punctuation.punctuator import Punctuator
 from efir.punctuation.reading import Written, read
 from efir.punctuation.scripts import likely_language
 from efir.textfile import TextFileError, read_lines
 from training.punctuation import gazetteer
-from training.punctuation.export import member_paths, read_member, write_member
+from training.punctuation.batches import BATCH, Batches
+from training.punctuation.export import SHIPPED_MEMBER, read_member, write_member
 from training.punctuation.fitting import Stage, fit
-from training.punctuation.network import SHAPES
-from training.punctuation.pretrained import FROZEN_LAYERS
 from training.punctuation.text import Source, to_text
-from training.punctuation.train import BATCH, batches_for, dev_batches
 
 LEAST_WORDS, HELD_OUT_WORDS = 1_000, 10_000  # at most a tenth is held out
 LEAST_MARKS = 0.03  # a word; ordinary text has about 0.17
-RATE = 4e-4
+RATE, SUBWORDS_A_WORD = 4e-4, 2
 
 
 def read_words(path: Path) -> list[Written]:
@@ -64,16 +62,12 @@ def finetune(files: list[Path], output: Path, epochs: float) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as work:
         bundle = Path(work, "bundle")
-        for member in SHAPES:
-            network, tokenizer = read_member(SHIPPED, member)
-            network.layers[:FROZEN_LAYERS].requires_grad_(False)
-            steps = round(epochs * words * (2 if network.layers else 1) / BATCH[member])  # two subwords a word
-            dev = dev_batches(member, [to_text(mix[0][0].source, held_out)], tokenizer)[:2]
-            stage = Stage(member, max(steps, 1), RATE, 0)
-            fit(network, stage, partial(batches_for, member, mix, tokenizer), dev, Path(work, f"{member}.pt"))
-            write_member(bundle, member, network, tokenizer)
-            shutil.copyfile(member_paths(SHIPPED, member)[2], bundle / member / MEMBER)  # with its biases
-        shutil.copyfile(SHIPPED / ENSEMBLE, bundle / ENSEMBLE)
+        network, tokenizer = read_member(SHIPPED, SHIPPED_MEMBER)
+        stage = Stage("tuning", max(round(epochs * words * SUBWORDS_A_WORD / BATCH), 1), RATE, 0)
+        dev = Batches([(to_text(mix[0][0].source, held_out), 1)], tokenizer, 0).some(1)
+        fit(network, stage, partial(Batches, mix, tokenizer), dev, Path(work, "checkpoint.pt"))
+        write_member(bundle, SHIPPED_MEMBER, network, tokenizer, Batches(mix, tokenizer, 0)()[0])
+        shutil.copyfile(SHIPPED / SHIPPED_MEMBER / MEMBER, bundle / SHIPPED_MEMBER / MEMBER)  # with its biases
         forms = json.loads((SHIPPED / GAZETTEER).read_bytes())
         for language, written in by_language.items():
             forms[language] |= gazetteer.found_forms(written)

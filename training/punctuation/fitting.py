@@ -17,7 +17,7 @@ Batch = tuple[Tensor, Tensor]
 CLASS_WEIGHTS = [torch.tensor(w) for w in ([1, 1.3, 1.5, 2.5, 2, 2, 2], [1, 1.5, 2], [1.0, 2, 2, 2, 2])]
 HEAD_WEIGHTS = [1.0, 0.4, 0.4]
 SMOOTHING = 0.01
-PRETRAINED_RATE = 0.2
+PRETRAINED_RATE = 0.1
 WARM_UP, CHECKPOINT_SECONDS = 40, 180
 
 

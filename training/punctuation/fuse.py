@@ -49,10 +49,13 @@ def examples(punctuator: Punctuator, transcript: Transcript, reference: str) -> 
         before = None
         for index, (marks, marks_if_cut, capital) in enumerate(rows):
             if truth := next(said):
+                mark = Mark.PERIOD if truth.mark == Mark.EXCLAMATION else truth.mark
                 if index < len(cut) - 1:
-                    yield "marks", marks, truth.mark
+                    yield "marks", marks, mark
                     if cut[index].cues.is_last:
-                        yield "edges", marks_if_cut, truth.mark
+                        yield "edges", marks_if_cut, mark
+                elif mark in SENTENCE_ENDS:
+                    yield "ends", marks, mark
                 if before and before.mark not in (*SENTENCE_ENDS, Mark.COLON):
                     yield "capitals", np.stack([np.zeros_like(capital), capital]), int(truth.is_capital)
             before = truth
@@ -78,7 +81,7 @@ def main(data: Path, work: Path) -> None:
     def arrays(*kinds: str) -> tuple[np.ndarray, ...]:
         return tuple(map(np.array, zip(*(row for row in rows if row[1] in kinds), strict=True)))
 
-    folds, kinds, evidence, right = arrays("marks", "edges")
+    folds, kinds, evidence, right = arrays("marks", "edges", "ends")
     weights = {"marks": fit(evidence, right), "capitals": fit(*arrays("capitals")[2:])}
     (FOLDER / "fusion.json").write_text(
         json.dumps({name: each.round(3).tolist() for name, each in weights.items()}) + "\n"
@@ -87,7 +90,7 @@ def main(data: Path, work: Path) -> None:
     held_out = np.zeros(evidence.shape[:2])
     for fold in range(FOLDS):
         held_out[folds == fold] = evidence[folds == fold] @ fit(evidence[folds != fold], right[folds != fold])
-    for kind in ("marks", "edges"):
+    for kind in ("marks", "edges", "ends"):
         f1 = scores_of(right[kinds == kind], held_out[kinds == kind]).tallies["overall"].f1
         print(f"{kind}: {(kinds == kind).sum()} gaps, F1 {f1:.1f}, cross-validated by clip")
 

@@ -67,10 +67,11 @@ def word_tokenizer(words: list[str]) -> Tokenizer:
 
 def pretrained_table(tokenizer: Tokenizer) -> Tensor:
     """The principal components of each word's subwords in XLM-R's table: of their mean, and of the last."""
-    subwords = Tokenizer.from_file(str(pretrained.fetch(pretrained.XLM_R, "tokenizer.json")))
+    subwords = Tokenizer.from_file(str(pretrained.fetch("tokenizer.json")))
     words = [tokenizer.id_to_token(index) for index in range(tokenizer.get_vocab_size())]
     pieces = [encoding.ids for encoding in subwords.encode_batch(words, add_special_tokens=False)]
-    table = pretrained.xlm_r_table(list(range(subwords.get_vocab_size())))
+    table = pretrained.weight("embeddings.word_embeddings.weight")
+    table = functional.layer_norm(table - table.mean(0), table.shape[1:])
     vectors = torch.stack([table[own].mean(0) + table[own[-1]] for own in pieces])
     vectors -= vectors.mean(0)
     components = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -WIDTH:]

@@ -1,16 +1,16 @@
-"""Trains one member of the shipped tagger: python -m training.punctuation.train DATA WORK minilm|lstm"""
+"""Trains the shipped tagger into WORK/final.pt: python -m training.punctuation.train DATA WORK"""
 
-import argparse
+import sys
 from functools import partial
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 
 from training.punctuation import pretrained, text, vocabulary
 from training.punctuation.batches import Batches
-from training.punctuation.fitting import Batch, Stage, fit
-from training.punctuation.network import SHAPES, Network
+from training.punctuation.fitting import Stage, dev_report, fit
+from training.punctuation.network import Network
+from training.punctuation.pruning import prune
 
 # Percent of the windows: to read the bulk of the text, and to lean toward today's language and speech.
 SHARES = {
@@ -29,53 +29,39 @@ SHARES = {
     "en-senedd": {"bulk": 3.5, "modern": 5},
     "en-ntrex": {"bulk": 1, "modern": 1.5},
 }
-STAGES = {
-    "minilm": [Stage("bulk", 6500, 1e-3, 5.5e-4), Stage("modern", 5000, 5.5e-4, 0)],
-    "lstm": [Stage("bulk", 9000, 3e-3, 1.8e-3), Stage("modern", 3000, 1.8e-3, 0)],
-}
-BATCH = {"minilm": 1024, "lstm": 1536}
+# Each stage with its shares, and the weights to which the encoder's 57 million are first pruned.
+STAGES = [
+    (Stage("whole", 260, 7e-4, 4e-4), "modern", 57e6),
+    (Stage("pruned once", 160, 7e-4, 5e-4), "modern", 41e6),
+    (Stage("pruned twice", 260, 8e-4, 6e-4), "modern", 31e6),
+    (Stage("bulk", 1450, 1.1e-3, 6e-4), "bulk", 25e6),
+    (Stage("modern", 2400, 6e-4, 0), "modern", 25e6),
+]
+PRUNING_BATCHES = 16
 DEV = ["uk-rada", "uk-speeches", "uk-gec"]
 
 
-def batches_for(member: str, mix: list[tuple[text.Text, float]], tokenizer: Tokenizer, seed: int) -> Batches:
-    return Batches(mix, tokenizer, BATCH[member], not SHAPES[member].layers, seed)
-
-
-def dev_batches(member: str, texts: list[text.Text], tokenizer: Tokenizer) -> list[Batch]:
-    draw = batches_for(member, [(each, 1.0) for each in texts], tokenizer, 0)
-    return [draw() for _ in range(10)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path, help="keeps the checkpoints")
-    parser.add_argument("member", choices=SHAPES)
-    arguments = parser.parse_args()
-    member, folder = arguments.member, arguments.work / arguments.member
+def main(data: Path, work: Path) -> None:
     torch.manual_seed(0)
+    texts = [text.load(data, source) for source in text.SOURCES]
+    tokenizer, rows = vocabulary.pruned(pretrained.fetch("tokenizer.json"), (w for each in texts for w in each.words))
+    work.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(str(work / "tokenizer.json"), pretty=False)
+    network = pretrained.network(tokenizer, rows)
+    dev = Batches([(text.load(data, s, "dev"), 1) for s in text.SOURCES if s.name in DEV], tokenizer, 0).some(7)
 
-    texts = [text.load(arguments.data, source) for source in text.SOURCES]
-    original = pretrained.fetch(pretrained.MINILM, "tokenizer.json")
-    tokenizer, rows = vocabulary.pruned(original, (word for each in texts for word in each.words))
-    folder.mkdir(parents=True, exist_ok=True)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    network = Network(vocabulary.word_starts(tokenizer), SHAPES[member])
-    if network.layers:
-        pretrained.start_from_minilm(network, rows)
-    else:
-        pieces = vocabulary.pieces_of(tokenizer)
-        network.table = pretrained.ComposedTable(pretrained.xlm_r_table(rows), pieces, network.shape.width)
+    def batches(shares: str, name: str, step: int) -> Batches:
+        return Batches([(each, SHARES[each.source.name][shares]) for each in texts], tokenizer, f"{name} {step}")
 
-    dev = dev_batches(member, [text.load(arguments.data, s, "dev") for s in text.SOURCES if s.name in DEV], tokenizer)
-    for stage in STAGES[member]:
-        mix = [(each, SHARES[each.source.name][stage.name]) for each in texts]
-        fit(network, stage, partial(batches_for, member, mix, tokenizer), dev, folder / f"{stage.name}.pt")
-    if not network.layers:
-        table = network.table(torch.arange(len(rows))).detach()
-        network.table = torch.nn.Embedding.from_pretrained(table)
-    torch.save(network.state_dict(), folder / "final.pt")
+    for stage, shares, weights in STAGES:
+        if (checkpoint := work / f"{stage.name}.pt").exists():
+            network = Network.of(torch.load(checkpoint)["network"])
+        else:
+            prune(network, weights, batches("modern", "pruning", int(weights)).some(PRUNING_BATCHES))
+            print(f"{stage.name}, at first: {dev_report(network, dev)}", flush=True)
+        fit(network, stage, partial(batches, shares, stage.name), dev, checkpoint)
+    torch.save(network.state_dict(), work / "final.pt")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(Path, sys.argv[1:]))

@@ -39,9 +39,6 @@ def pruned(original: Path, words: Iterable[str]) -> tuple[Tokenizer, list[int]]:
     return tokenizer, rows
 
 
-def pieces_of(tokenizer: Tokenizer) -> list[str]:
-    return [tokenizer.id_to_token(index) for index in range(tokenizer.get_vocab_size())]
-
-
 def word_starts(tokenizer: Tokenizer) -> torch.Tensor:
-    return torch.tensor([p[0] == "▁" or (p in SPECIAL and p != "<unk>") for p in pieces_of(tokenizer)])
+    pieces = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
+    return torch.tensor([piece[0] == "▁" or (piece in SPECIAL and piece != "<unk>") for piece in pieces])
