@@ -16,13 +16,26 @@ if TYPE_CHECKING:
     from efir.exports import export
     from efir.kb import Archive
     from efir.pipeline.transcriber import Transcriber, transcribe
+    from efir.punctuation.punctuator import Punctuator
 
 __version__ = "0.1.0"
-__all__ = ["Archive", "EfirError", "Settings", "Transcriber", "Transcript", "Turn", "Word", "export", "transcribe"]
+__all__ = [
+    "Archive",
+    "EfirError",
+    "Punctuator",
+    "Settings",
+    "Transcriber",
+    "Transcript",
+    "Turn",
+    "Word",
+    "export",
+    "transcribe",
+]
 
 # These bring in large libraries, so they are imported on first use.
 _HOMES = {
     "Archive": "efir.kb",
+    "Punctuator": "efir.punctuation.punctuator",
     "Transcriber": "efir.pipeline.transcriber",
     "export": "efir.exports",
     "transcribe": "efir.pipeline.transcriber",

@@ -24,6 +24,7 @@ class Settings:
     speakers: int | None = None  # how many there are; by default, found
     diarizer: DiarizerName = "auto"  # CAM++ where it can be had, and otherwise Efir's own head
     diarizer_model: str | None = None  # a folder with the weights that the diarizer needs
+    punctuator: str = "efir"  # efir, dewpoint or a folder; none keeps the recognizer's own marks
 
     def __post_init__(self) -> None:
         choices = {

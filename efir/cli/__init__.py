@@ -5,7 +5,7 @@ import sys
 import typer
 
 from efir import __version__
-from efir.cli import archive, evaluate, speakers, transcribe
+from efir.cli import archive, evaluate, punctuate, speakers, transcribe
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
 
@@ -14,6 +14,7 @@ app.command()(transcribe.transcribe)
 app.command()(archive.status)
 app.command()(archive.export)
 app.add_typer(speakers.app, name="speakers")
+app.command()(punctuate.punctuate)
 app.command()(evaluate.evaluate)
 
 

@@ -33,6 +33,7 @@ def transcribe(
     detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
     diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "auto",
     diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
+    punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
     sample: Annotated[bool, Option("--sample", help="Transcribe the short sample that comes with Efir.")] = False,
 ) -> None:
     """Transcribe files, store the transcripts in the archive, and write them as files."""
@@ -50,6 +51,7 @@ def transcribe(
         speakers=speakers,
         diarizer=diarizer,
         diarizer_model=diarizer_model,
+        punctuator=punctuator,
     )
 
     from efir.cli.bars import Bars

@@ -18,6 +18,7 @@ from efir.errors import ModelError
 from efir.models.cache import cache_folder
 from efir.pipeline.speech import Silero, SpeechDetector, WebRtc
 from efir.progress import ProgressHook
+from efir.punctuation.punctuator import Punctuator
 from efir.recognizer.parakeet.recognizer import Lower, LowerHalf, Parakeet, prepare
 from efir.recognizer.protocol import Recognizer
 from efir.settings import Settings
@@ -29,10 +30,13 @@ class Stages(NamedTuple):
     recognizer: Recognizer[Any, Any]
     diarizer: Diarizer | None
     lower_half: Callable[[Samples], Lower] | None  # for a diarizer that needs it beside another recognizer
+    punctuator: Punctuator | None = None
 
     @property
     def models(self) -> tuple[Model, ...]:
-        return (self.detector.model, self.recognizer.model, *([self.diarizer.embedder] if self.diarizer else []))
+        voices = [self.diarizer.embedder] if self.diarizer else []
+        marks = [self.punctuator.bundle.model] if self.punctuator else []
+        return (self.detector.model, self.recognizer.model, *voices, *marks)
 
 
 class Loader:
@@ -51,7 +55,9 @@ class Loader:
                 try:
                     detector = WebRtc() if self._settings.detector == "webrtc" else self.silero
                     recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
-                    self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half)
+                    name = self._settings.punctuator
+                    punctuator = None if name.lower() == "none" else Punctuator(name, progress)
+                    self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half, punctuator)
                 except ModelError as error:
                     self._stages = error
             if isinstance(self._stages, ModelError):

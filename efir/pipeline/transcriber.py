@@ -17,6 +17,7 @@ from efir.pipeline.steering import steered
 from efir.pipeline.utterances import EncodedChunk, decode_chunks, encode_chunk
 from efir.postprocessor import postprocess
 from efir.progress import Progress, ProgressHook, ignore_progress
+from efir.punctuation.fusion import fused
 from efir.settings import Settings
 from efir.streams import Streams, usable_cores
 from efir.transcript import Omission, Provenance, Transcript
@@ -42,7 +43,8 @@ class Transcriber:
             decoded = self.streams.map(partial(decode_chunks, stages.recognizer), _batched(encoded))
             utterances = [utterance for batch in decoded for utterance in batch]
         stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
-        turns = postprocess(steered(stretches, settings.language, stages.recognizer, self.streams))
+        punctuate = partial(self.streams.map, partial(fused, stages.punctuator)) if stages.punctuator else list
+        turns = postprocess(steered(stretches, settings.language, stages.recognizer, self.streams), punctuate)
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
 
         unheard = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]

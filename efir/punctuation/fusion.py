@@ -11,7 +11,7 @@ import numpy as np
 
 from efir import data
 from efir.audio import Floats
-from efir.punctuation.decisions import START, logarithm
+from efir.punctuation.decisions import NEVER, START, logarithm
 from efir.punctuation.labels import SENTENCE_ENDS, Case, Mark
 from efir.punctuation.punctuator import Punctuator
 from efir.punctuation.reading import case_of, mark_in
@@ -24,6 +24,7 @@ FLOOR = 2e-3  # no posterior counts as surer than this: both sources are wrong m
 PAUSES_MS = (120, 1_500)  # shorter and longer ones tell no more
 _STOP = np.isin(list(Mark), SENTENCE_ENDS).astype(np.float32)
 _BREAK = (np.array(list(Mark)) != Mark.NONE) - _STOP
+_HEARD = (np.array(list(Mark)) < Mark.COLON).astype(np.float32)
 _MARK_SIGNS = ",.?!:;…—– "
 
 
@@ -49,6 +50,10 @@ def fused(punctuator: Punctuator, run: Turn, weights: Weights | None = None) -> 
     is_upper = read.cases[:, Case.UPPER] > np.maximum(read.cases[:, Case.CAPITAL], 0.5)
     cases = np.eye(len(Case), dtype=np.float32)[is_capital * (1 + is_upper)]
     scores = mark_evidence(words, read) @ weights.marks
+    # How often one exclaims depends on the genre, so it is not fitted: both sources must prefer it to a period.
+    sources = np.stack([read.marks, [_cues(word).marks for word in words]])
+    exclaims = (sources[..., Mark.EXCLAMATION] > sources[..., Mark.PERIOD]).all(axis=0)
+    scores[:, Mark.EXCLAMATION] = scores[:, Mark.PERIOD] + np.where(exclaims, 1e-3, NEVER)
     labels = punctuator.decide(tokens, read._replace(cases=cases), language, START, True, scores)
     texts = zip(words, punctuator.written(tokens, labels, language), strict=True)
     return replace(run, words=tuple(replace(word, text=text, cues=Cues()) for word, text in texts))
@@ -69,14 +74,14 @@ def bare_tokens(words: Sequence[Word]) -> list[Token]:
 def mark_evidence(words: Sequence[Word], read: Posteriors) -> Floats:
     """[word, Mark, feature]; a mark's score is the weighted sum."""
     cues = [_cues(word) for word in words]
-    heard = np.log(np.array([cue.marks for cue in cues], np.float32) + FLOOR)
+    heard = _logarithms(np.array([cue.marks for cue in cues], np.float32))
     # Where its audio stops, the recognizer closes a sentence whatever was said; it can still hear which kind.
     is_edge = np.array([cue.is_last or after.is_first for cue, after in pairwise(cues)] + [True])[:, None]
     kind = _STOP * (heard - np.log(np.exp(heard) @ _STOP)[:, None])
     gaps_ms = [after.start_ms - word.end_ms for word, after in pairwise(words)] + [PAUSES_MS[1]]
     pause = np.log(np.clip(gaps_ms, *PAUSES_MS) / PAUSES_MS[0])[:, None]
     is_inner, is_question = ~is_edge, np.arange(len(Mark)) == Mark.QUESTION
-    tagged = np.log(read.marks + FLOOR)
+    tagged = _logarithms(read.marks)
     features = [
         *(tagged * is_inner, tagged * is_edge),
         *(heard * is_inner * _HEARD, kind * is_edge),
@@ -84,13 +89,18 @@ def mark_evidence(words: Sequence[Word], read: Posteriors) -> Floats:
         (1 - _HEARD) * is_inner * np.log(1 - np.exp(heard[:, :1]) + 2 * FLOOR),
         *(pause * _BREAK, pause * _STOP),
         *(is_edge * _BREAK, is_edge * _STOP),
-        tagged * is_question,
+        heard * is_question,  # many questions differ from statements only by intonation
         *np.eye(len(Mark))[1:],
     ]
     return np.stack(np.broadcast_arrays(*features), axis=-1).astype(np.float32)
 
 
-_HEARD = (np.array(list(Mark)) < Mark.COLON).astype(np.float32)
+def _logarithms(marks: Floats) -> Floats:
+    """An exclamation mark counts as a period."""
+    merged = marks.copy()
+    merged[:, Mark.PERIOD] += marks[:, Mark.EXCLAMATION]
+    merged[:, Mark.EXCLAMATION] = 0
+    return np.log(merged + FLOOR)
 
 
 def capital_evidence(words: Sequence[Word], read: Posteriors) -> Floats:

@@ -16,6 +16,7 @@ from efir.punctuation.tokens import Token, tokenize
 from efir.streams import Streams, usable_cores
 
 LAG = 6  # words
+TELLING_LETTERS = 2_000
 CONTEXT = 50  # the released words that a stream still reads; with the lag, about one window
 
 
@@ -38,7 +39,7 @@ class Punctuator:
     def predict(self, words: Sequence[str], language: str | None = None) -> Prediction:
         """The labels of one document's bare words, and the posteriors behind them."""
         tokens = [Token("", word, "", " ") for word in words]
-        posteriors, language = self.posteriors(tokens), self.checked(language) or likely_language(words)
+        posteriors, language = self.posteriors(tokens), self.checked(language) or self.language_of(" ".join(words))
         return Prediction(self.decide(tokens, posteriors, language, START, closes=True), posteriors)
 
     def stream(self, language: str | None = None, lag: int = LAG) -> "Stream":
@@ -54,6 +55,14 @@ class Punctuator:
             known = ", ".join(self.bundle.languages or [])
             raise OptionError(f"this tagger knows {known}, but not {language!r}; Dewpoint knows 79 languages")
         return language or None
+
+    def language_of(self, text: str) -> str:
+        """A bundle that names no languages may be for any, each with marks of its own."""
+        if self.bundle.languages is not None:
+            return likely_language([text])
+        import py3langid  # its model takes a second to load
+
+        return str(py3langid.classify(text[:TELLING_LETTERS].encode(errors="replace"))[0])
 
     def posteriors(self, tokens: Sequence[Token]) -> Posteriors:
         """The members' mean. In logarithms, one that is sure and wrong could veto the others."""
@@ -119,15 +128,15 @@ class Stream:
 
     def _release(self, text: str, closes: bool) -> str:
         self._held += text
-        script = script_of(self._language or "")
-        tokens = tokenize(self._held, script)
+        known = "".join(part for token in self._context for part in token) + self._held
+        language = self._language or self._quoting or self._punctuator.language_of(known)
+        tokens = tokenize(self._held, script_of(language))
         if not closes and tokens and not tokens[-1].space:
             tokens.pop()  # it may go on
         count = len(tokens) if closes else len(tokens) - self._lag
         if count <= 0:
             return self._held if closes else ""
         seen = self._context + tokens
-        language = self._language or self._quoting or likely_language(token.word for token in seen)
         posteriors = self._punctuator.posteriors(seen).of(slice(len(self._context), None))
         labels = self._punctuator.decide(tokens, posteriors, language, self._before, closes)[:count]
         released = tokens[:count]

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-OVERLAP = 0.4  # of a window; on the dev sets, more gains nothing
+OVERLAP = 0.25  # of a window; on the dev sets, more gains nothing
 
 
 class Window(NamedTuple):
