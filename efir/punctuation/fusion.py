@@ -100,7 +100,7 @@ def _logarithms(marks: Floats) -> Floats:
     merged = marks.copy()
     merged[:, Mark.PERIOD] += marks[:, Mark.EXCLAMATION]
     merged[:, Mark.EXCLAMATION] = 0
-    return np.log(merged + FLOOR)
+    return logarithm(merged + FLOOR)
 
 
 def capital_evidence(words: Sequence[Word], read: Posteriors) -> Floats:

@@ -49,8 +49,10 @@ class Token(NamedTuple):
             return word
         if (form := forms.get(word, "")).lower() == word:
             return form
-        count = 0 if case == Case.LOWER else 1 if case == Case.CAPITAL else len(word)
-        return "".join(_capital(letter, script) for letter in word[:count]) + word[count:]
+        if case == Case.LOWER:
+            return word
+        upper = "".join(_capital(letter, script) for letter in word)
+        return upper if case == Case.UPPER and upper.isupper() else upper[0] + word[1:]
 
 
 def _capital(letter: str, script: Script) -> str:
