@@ -25,9 +25,10 @@ def score(transcriber, shared, tmp_path):
     return score
 
 
-@pytest.mark.parametrize(("name", "highest_wer"), [("uk-news", 6.6), ("uk-dialogues", 2.4)])
-def test_ukrainian(score, name, highest_wer):
+@pytest.mark.parametrize(("name", "highest_wer", "least_f1"), [("uk-news", 6.6, 88), ("uk-dialogues", 2.4, 84)])
+def test_ukrainian(score, name, highest_wer, least_f1):
     scores = score(name)
+    assert scores["f1_overall"] >= least_f1
     assert scores["wer"] <= highest_wer
     assert scores["confidence_auc"] >= 80
     assert scores["mixed_script_words"] == 0
@@ -36,6 +37,7 @@ def test_ukrainian(score, name, highest_wer):
 def test_a_programme_in_two_languages(score):
     scores = score("programme")
     assert scores["wer"] <= 5.5
+    assert scores["f1_overall"] >= 89
     assert scores["wrong_speaker"] <= 9  # what the built-in head reaches; the aim is 3, which takes CAM++
     assert scores["wrong_language"] <= 2
     assert scores["stray_words"] <= 0.3
