@@ -6,10 +6,10 @@ from factories import SAMPLE_WORDS, sample
 from media_files import Track, music, silence, tone, write
 
 import efir
+from efir import streams
 from efir.data import SAMPLE
 from efir.errors import ModelError, OptionError
 from efir.evaluation.words import folded_words
-from efir.pipeline import streams
 from efir.recognizer.parakeet import Parakeet
 
 
