@@ -7,20 +7,22 @@ from typing import Any
 from efir.audio import crop
 from efir.pipeline.chunks import Chunk
 from efir.pipeline.speech import FRAME_MS
+from efir.postprocessor.spelling import spoken_form
 from efir.recognizer.protocol import Recognizer
 from efir.transcript import Span, Word, mean_confidence
 
 CLEAR = 0.7  # the detector's probability that music and noise rarely reach
 CLEAR_TURN_MS = 190  # of clear speech: about the shortest reply
 CLEAR_HOLE_MS = 800  # less than this between two words is a breath or a hesitation
-# Over music the recognizer invents a word or two ("Yeah."), never a confident phrase.
+# Over music the recognizer invents a word or two ("Yeah.", "Ha, ha, ha."), never a confident phrase.
 PHRASE_WORDS, PHRASE_CONFIDENCE = 3, 0.6
 RETRIES = ((160, 10_000), (640, 4_000))  # the audio taken on each side, and the longest piece, in ms
 
 
 def credible(words: Sequence[Word], chunk: Chunk, turn: Span) -> list[Word]:
     """The turn's words, or none where neither the detector nor the recognizer is sure of speech."""
-    is_phrase = len(words) >= PHRASE_WORDS and mean_confidence(words) >= PHRASE_CONFIDENCE
+    different = {spoken_form(word.text) for word in words}
+    is_phrase = len(different) >= PHRASE_WORDS and mean_confidence(words) >= PHRASE_CONFIDENCE
     return list(words) if is_phrase or _clear_ms(chunk, turn) >= CLEAR_TURN_MS else []
 
 
