@@ -123,6 +123,6 @@ def test_it_is_the_default_where_it_can_be_had_and_the_hub_is_asked_once(tmp_pat
 def test_a_transcript_and_its_voices_name_their_embedder(embedder, tmp_path):
     transcript = efir.transcribe(SAMPLE, efir.Settings(diarizer_model=str(tmp_path), speakers=2))
     assert [turn.speaker for turn in transcript.turns] == ["S1", "S2"]
-    assert transcript.provenance.models[-1] == embedder.model
+    assert embedder.model in transcript.provenance.models
     assert {len(speaker.voiceprint.vector) for speaker in transcript.speakers} == {82}
     assert transcript.speakers[0].voiceprint.embedder == f"{tmp_path.name}@{embedder.model.revision}"

@@ -42,7 +42,7 @@ def test_the_sample_has_two_speakers(transcriber):
     transcript = transcriber.transcribe(SAMPLE)
     assert outline(transcript) == [("S1", "uk", " ".join(SAMPLE_WORDS[:9])), ("S2", "uk", " ".join(SAMPLE_WORDS[9:]))]
     assert [speaker.voiceprint.embedder.split("@")[0] for speaker in transcript.speakers] == ["efir-voices"] * 2
-    assert transcript.provenance.models[-1].role == "embedder"
+    assert [model.role for model in transcript.provenance.models[2:]] == ["embedder", "punctuator"]
 
 
 def test_each_speaker_keeps_their_language_and_a_short_reply_its_turn(transcriber, recording):

@@ -10,6 +10,7 @@ from efir.transcript import Turn, Word
 PARAGRAPH_PAUSE_MS = 2_000
 PARAGRAPH_MS = 45_000  # a longer turn ends with its sentence, so that a lecture is not one paragraph
 RUN_PAUSE_MS = 4_000  # no sentence goes on after this
+SENTENCE_WORDS = 4
 
 Punctuate = Callable[[list[Turn]], Iterable[Turn]]
 
@@ -49,9 +50,10 @@ def _joined(parts: Iterable[Turn], continues: Callable[[list[Turn], Turn], bool]
 
 
 def _continues_run(run: list[Turn], following: Turn) -> bool:
-    """Ukrainian and Russian meet within one sentence, and are punctuated alike."""
-    languages = {run[-1].language, following.language}
-    return (len(languages) == 1 or languages == {"uk", "ru"}) and following.start_ms - run[-1].end_ms < RUN_PAUSE_MS
+    """A few words of Russian may be part of a Ukrainian sentence, or the reverse. More are a sentence of their own."""
+    languages, words = {run[-1].language, following.language}, min(len(run[-1].words), len(following.words))
+    is_mixed = languages == {"uk", "ru"} and words < SENTENCE_WORDS
+    return (len(languages) == 1 or is_mixed) and following.start_ms - run[-1].end_ms < RUN_PAUSE_MS
 
 
 def _continues_turn(turn: list[Turn], following: Turn) -> bool:
