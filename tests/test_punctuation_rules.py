@@ -84,4 +84,4 @@ def test_labels_are_read_from_text():
 
 
 def test_the_language_is_told_by_its_letters():
-    assert [likely_language(text.split()) for text in ("це її iphone", "это мы", "it is київ")] == ["uk", "ru", "en"]
+    assert [likely_language(text) for text in ("це її iphone", "это мы", "it is київ")] == ["uk", "ru", "en"]

@@ -58,8 +58,10 @@ def word_languages(texts: Sequence[str], expected: str | None) -> list[str]:
         return [foreign] * len(texts)
     languages: list[str] = []
     for text, cyrillic_language in zip(texts, _ukrainian_or_russian(texts, expected), strict=True):
-        has_letters = any(map(str.isalpha, repaired(text, cyrillic_language)))
-        languages.append(cyrillic_language if CYRILLIC.search(text) else "en" if has_letters else UNDETERMINED)
+        if CYRILLIC.search(text):
+            languages.append(cyrillic_language)
+        else:
+            languages.append("en" if any(map(str.isalpha, repaired(text, cyrillic_language))) else UNDETERMINED)
     around = main_language(languages)
     around = expected or "uk" if around == UNDETERMINED else around
     for index, language in enumerate(languages):  # a number is in the language of the word before it

@@ -39,12 +39,12 @@ def fitted() -> Weights:
     return Weights(*(np.array(weights[name], np.float32) for name in Weights._fields))
 
 
-def fused(punctuator: Punctuator, run: Turn, weights: Weights | None = None) -> Turn:
+def fused(punctuator: Punctuator, run: Turn) -> Turn:
     """The run with new marks and capitals, as whole sentences. In a language unknown to the tagger, as it is."""
     words, language = run.words, run.language
     if not punctuator.bundle.knows(language):
         return run
-    weights, tokens = weights or fitted(), bare_tokens(words)
+    weights, tokens = fitted(), bare_tokens(words)
     read = punctuator.posteriors(tokens)
     is_capital = capital_evidence(words, read) @ weights.capitals > 0
     is_upper = read.cases[:, Case.UPPER] > np.maximum(read.cases[:, Case.CAPITAL], 0.5)

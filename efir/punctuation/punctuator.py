@@ -59,7 +59,7 @@ class Punctuator:
     def language_of(self, text: str) -> str:
         """A bundle that names no languages may be for any, each with marks of its own."""
         if self.bundle.languages is not None:
-            return likely_language([text])
+            return likely_language(text)
         import py3langid  # its model takes a second to load
 
         return str(py3langid.classify(text[:TELLING_LETTERS].encode(errors="replace"))[0])

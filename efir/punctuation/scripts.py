@@ -1,7 +1,6 @@
 """How each language writes its marks and capitals."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -44,9 +43,9 @@ def script_of(language: str) -> Script:
     return _BY_LANGUAGE.get(base_language(language), Script())
 
 
-def likely_language(words: Iterable[str]) -> str:
+def likely_language(text: str) -> str:
     """Ukrainian, Russian or English, by the letters. It chooses only the biases and the shape of quotes."""
-    text = " ".join(words).lower()
+    text = text.lower()
     cyrillic, latin, ukrainian, russian = (
         len(re.findall(f"[{letters}]\\S*", text)) for letters in ("а-яіїєґ", "a-z", "іїєґ", "ыэъё")
     )

@@ -22,7 +22,7 @@ from training.punctuation.calibration import Tagged
 from training.punctuation.export import SHIPPED_MEMBER, member_paths, write_member
 from training.punctuation.network import Network
 
-DEV = {"uk": ["uk-rada", "uk-speeches", "uk-gec"], "ru": ["ru-wikinews", "ru-ntrex"], "en": ["en-senedd", "en-ntrex"]}
+DEV = {"uk": text.MODERN_UKRAINIAN, "ru": ["ru-wikinews", "ru-ntrex"], "en": ["en-senedd", "en-ntrex"]}
 DEV_WORDS = 20_000  # of each set, about
 
 

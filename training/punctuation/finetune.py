@@ -55,7 +55,7 @@ def finetune(files: list[Path], output: Path, epochs: float) -> None:
         raise EfirError(f"{words} words are too few to learn from; give at least {LEAST_WORDS}")
     for written in texts:
         cut = len(written) - int(len(written) * min(0.1, HELD_OUT_WORDS / words))
-        by_language[likely_language(each.word for each in written)] += written[:cut]
+        by_language[likely_language(" ".join(each.word for each in written))] += written[:cut]
         held_out += written[cut:]
     mix = [(to_text(Source("own", language), written), len(written)) for language, written in by_language.items()]
 

@@ -12,13 +12,15 @@ from pathlib import Path
 from efir.punctuation.scripts import Script
 from training.corpus import documents
 from training.punctuation.heard import heard, wanted
+from training.punctuation.text import MODERN_UKRAINIAN
 
 VOICES = ["natalia", "anatol"]
-SOURCES = ["uk-rada", "uk-speeches", "uk-gec"]
 
 
 def main(data: Path, work: Path, words: int) -> None:
-    paragraphs = [line for name in SOURCES for text in documents(data, name, "train") for line in text.split("\n")]
+    paragraphs = [
+        line for name in MODERN_UKRAINIAN for text in documents(data, name, "train") for line in text.split("\n")
+    ]
     paragraphs = [paragraph for paragraph in paragraphs if 30 <= len(paragraph.split()) <= 120]
     random.Random(0).shuffle(paragraphs)
     totals = accumulate(len(paragraph.split()) for paragraph in paragraphs)

@@ -27,6 +27,7 @@ class Source(NamedTuple):
     old: bool = False  # fiction and plays punctuate differently, and the network is told so
 
 
+MODERN_UKRAINIAN = ["uk-rada", "uk-speeches", "uk-gec"]  # the sources nearest to broadcast speech
 SOURCES = [
     *(Source(f"uk-{name}", "uk") for name in ("rada", "speeches", "gec", "ntrex", "tatoeba")),
     *(Source(f"uk-{name}", "uk", old=True) for name in ("plug", "eltec", "drama")),

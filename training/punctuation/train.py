@@ -38,7 +38,6 @@ STAGES = [
     (Stage("modern", 2400, 6e-4, 0), "modern", 25e6),
 ]
 PRUNING_BATCHES = 16
-DEV = ["uk-rada", "uk-speeches", "uk-gec"]
 
 
 def main(data: Path, work: Path) -> None:
@@ -48,7 +47,8 @@ def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     tokenizer.save(str(work / "tokenizer.json"), pretty=False)
     network = pretrained.network(tokenizer, rows)
-    dev = Batches([(text.load(data, s, "dev"), 1) for s in text.SOURCES if s.name in DEV], tokenizer, 0).some(7)
+    held_out = [(text.load(data, s, "dev"), 1) for s in text.SOURCES if s.name in text.MODERN_UKRAINIAN]
+    dev = Batches(held_out, tokenizer, 0).some(7)
 
     def batches(shares: str, name: str, step: int) -> Batches:
         return Batches([(each, SHARES[each.source.name][shares]) for each in texts], tokenizer, f"{name} {step}")
