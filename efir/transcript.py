@@ -40,6 +40,13 @@ class Cues(NamedTuple):
     is_last: bool = False
 
 
+class Alternative(NamedTuple):
+    """What else may have been said in a word's place, without marks, and the chance of that."""
+
+    text: str
+    score: float
+
+
 @dataclass(frozen=True, slots=True)
 class Word:
     """A word as displayed, with its marks. `confidence` is the chance that it was heard right."""
@@ -50,6 +57,7 @@ class Word:
     confidence: float
     language: str = UNDETERMINED
     spoken: str = ""  # without marks or capitals; the postprocessor fills it in
+    alternatives: tuple[Alternative, ...] = ()  # the likeliest first; only unsure words have any
     cues: Cues = field(default=Cues(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -71,6 +79,13 @@ class Word:
         """The word moved and cut so that its middle lies in the span."""
         start_ms = max(min(self.start_ms, span.end_ms - 1), span.start_ms)
         return replace(self, start_ms=start_ms, end_ms=max(min(self.end_ms, span.end_ms), start_ms))
+
+
+def merged(words: Sequence[Word], text: str) -> Word:
+    """One written word in place of one or more: it has their spoken form, their span and their lowest confidence."""
+    first, spoken = words[0], " ".join(word.spoken for word in words)
+    confidence, alternatives = min(word.confidence for word in words), first.alternatives if len(words) == 1 else ()
+    return Word(text, first.start_ms, words[-1].end_ms, confidence, first.language, spoken, alternatives)
 
 
 def mean_confidence(words: Sequence[Word]) -> float:
