@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from media_files import read
 
 from efir.data import SAMPLE
-from efir.evaluation.words import folded_words
+from efir.folding import folded_words
 from efir.transcript import Speaker, Transcript, Turn, Word
 
 SAMPLE_WORDS = folded_words(

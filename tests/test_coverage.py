@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from factories import SAMPLE_WORDS, sample, words
 
-from efir.evaluation.words import folded_words
+from efir.folding import folded_words
 from efir.pipeline import coverage
 from efir.pipeline.chunks import Chunk, cut_chunks
 from efir.pipeline.speech import Silero

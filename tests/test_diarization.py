@@ -9,7 +9,7 @@ from media_files import Track, music, read, silence, write
 
 import efir
 from efir.data import SAMPLE
-from efir.evaluation.words import folded_words
+from efir.folding import folded_words
 from efir.pipeline.chunks import Chunk
 from efir.pipeline.languages import Reply, with_switches
 from efir.pipeline.speakers import Stretch

@@ -6,7 +6,7 @@ from factories import SAMPLE_WORDS, sample
 
 from efir.audio import duration_ms
 from efir.errors import ModelError
-from efir.evaluation.words import folded_words
+from efir.folding import folded_words
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
 from efir.recognizer.parakeet.decoder import Token

@@ -9,7 +9,7 @@ import efir
 from efir import streams
 from efir.data import SAMPLE
 from efir.errors import ModelError, OptionError
-from efir.evaluation.words import folded_words
+from efir.folding import folded_words
 from efir.recognizer.parakeet import Parakeet
 
 

@@ -10,7 +10,7 @@ from scipy import optimize, special
 
 from efir.audio import Samples
 from efir.data import FOLDER
-from efir.evaluation.words import aligned, folded_words
+from efir.folding import aligned, folded_words
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import Silero
 from efir.postprocessor.spelling import repaired

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from efir.evaluation.words import aligned, folded_words
+from efir.folding import aligned, folded_words
 from efir.punctuation.labels import Case, Mark
 from efir.punctuation.reading import read
 

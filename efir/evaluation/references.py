@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from efir.evaluation.marks import Marked, marked_words
-from efir.evaluation.words import folded_words
 from efir.exports.json import from_json
 from efir.exports.research import recording_id, speaker_spans
+from efir.folding import folded_words
 from efir.textfile import TextFileError, read_text
 from efir.transcript import Span, Transcript
 

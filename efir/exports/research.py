@@ -19,7 +19,7 @@ def to_rttm(transcript: Transcript) -> str:
 
 
 def to_ctm(transcript: Transcript) -> str:
-    from efir.evaluation.words import folded_words  # brings rapidfuzz, and `efir --help` imports this module
+    from efir.folding import folded_words  # brings rapidfuzz, and `efir --help` imports this module
 
     name, lines = recording_id(transcript.media.name), []
     for word in transcript.words:

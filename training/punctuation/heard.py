@@ -11,7 +11,7 @@ import numpy as np
 from efir import Settings, Transcriber, Transcript
 from efir.audio import SAMPLE_RATE, Samples
 from efir.evaluation.marks import Marked, marked_words
-from efir.evaluation.words import aligned, folded_words
+from efir.folding import aligned, folded_words
 from training.corpus import read_audio
 
 

@@ -1,4 +1,4 @@
-"""Aligns heard words with a reference."""
+"""Words without what cannot be heard, and the alignment of two runs of them."""
 
 import re
 import unicodedata
