@@ -1,0 +1,9 @@
+"""Numbers in the house style.
+
+`reading` adds numerals up. `decimals`, `times` and `telephones` join the numbers that belong together, and `style`
+writes them. The words themselves are data, in `uk` and `ru`.
+"""
+
+from efir.postprocessor.numbers.style import written_numbers
+
+__all__ = ["written_numbers"]

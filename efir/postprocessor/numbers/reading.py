@@ -1,0 +1,211 @@
+"""Adds numerals up to integers, and finds where one number ends and the next begins."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from efir.postprocessor.numbers import vocabulary as words
+from efir.postprocessor.numbers.language import Form
+from efir.postprocessor.numbers.tokens import Tokens
+from efir.postprocessor.numbers.vocabulary import PLURALS, Kind, Numeral, numeral, room_after
+
+YEARS = range(1000, 2200)
+LAST_DAY = 31
+FREE_CALL = 800  # after a zero, as in 0 800 50 10 20, it takes no tens
+
+
+class Number(NamedTuple):
+    """The words from `start` up to `stop`. Kind, form and tail are those of the last."""
+
+    start: int
+    stop: int
+    value: int
+    kind: Kind
+    form: Form = Form.DIRECT
+    tail: str = ""
+    is_written: bool = False
+    is_doubtful: bool = False  # then it stays in words
+    figure: str = ""  # the digits of a FIGURE
+
+    @property
+    def is_plain(self) -> bool:
+        return self.kind is Kind.CARDINAL and not self.is_doubtful
+
+
+Numbers = Mapping[int, Number]  # by their first word
+
+
+def figure(start: int, stop: int, digits: str) -> Number:
+    return Number(start, stop, 0, Kind.FIGURE, figure=digits)
+
+
+def doubtful(start: int, stop: int) -> Number:
+    return Number(start, stop, 0, Kind.FIGURE, is_doubtful=True)
+
+
+def grouped(value: int) -> str:
+    return f"{value:,}".replace(",", "\xa0") if value >= 10_000 else str(value)
+
+
+def joined(tokens: Tokens, numbers: Numbers, index: int) -> Number | None:
+    """The number that starts at this word, unless a mark or a long pause comes before it."""
+    return numbers.get(index) if tokens.joins(index) else None
+
+
+def read(tokens: Tokens) -> Numbers:
+    """A round number is given as its multipliers alone, since the scale words stay: 2 мільйони 500 тисяч."""
+    numbers: dict[int, Number] = {}
+    stop = 0
+    for start in [index for index, key in enumerate(tokens.keys) if numeral(key)]:
+        if start < stop or not (parts := _parts(tokens, start)):
+            continue
+        stop = start + len(parts)
+        if _is_doubtful(tokens, start, parts):
+            while tokens.joins(stop) and numeral(tokens.keys[stop]):
+                stop += 1
+            numbers[start] = doubtful(start, stop)
+        elif (last := parts[-1]).kind is Kind.SCALE and tokens.after(stop) not in words.WHOLES:
+            numbers |= {each.start: each for each in _multipliers(start, parts)}
+        else:
+            kind, form = (Kind.CARDINAL, parts[0].form) if last.kind is Kind.SCALE else (last.kind, last.form)
+            digits = tokens.words[start] if kind is Kind.FIGURE else ""
+            is_written = last.is_written and len(parts) == 1
+            numbers[start] = Number(start, stop, _value(parts), kind, form, last.tail, is_written, figure=digits)
+    return numbers
+
+
+def _parts(tokens: Tokens, start: int) -> list[Numeral]:
+    """The longest run of numerals that can be one number."""
+    first = _numeral_at(tokens, start, [])
+    if not first or not _can_start(tokens, start, first):
+        return []
+    parts = [first]
+    while parts[-1].kind in (Kind.CARDINAL, Kind.SCALE) and tokens.joins(index := start + len(parts)):
+        if not (part := _numeral_at(tokens, index, parts)):
+            break
+        last, scales = parts[-1], [each.value for each in parts if each.kind is Kind.SCALE]
+        if part.kind is Kind.SCALE:
+            if scales and part.value >= scales[-1]:
+                if last.kind is Kind.SCALE:
+                    break
+                # After a multiplier of several words, where the second number starts is in doubt.
+                return parts[:-1] if parts[-2].kind is Kind.SCALE else [*parts, part]
+            fits = last.kind is not Kind.SCALE or part.form is Form.DIRECT
+        elif part.kind is Kind.COMPOUND and not part.value:  # двадцяти річний
+            is_governed = last.form is Form.OBLIQUE or part.tail in words.SCALE_TAILS
+            fits = is_governed and part.form not in PLURALS and last.value > 1 and not scales
+        else:
+            fits = 0 < part.value < (1000 if last.kind is Kind.SCALE else room_after(last.value))
+            fits &= not (last.value == FREE_CALL and len(parts) == 1 and _is_zero(tokens.before(start)))
+        if not fits:
+            break
+        parts.append(part)
+    return parts
+
+
+def _numeral_at(tokens: Tokens, index: int, parts: list[Numeral]) -> Numeral | None:
+    """A homonym, such as сорока, is a cardinal only where its neighbours show that."""
+    key = tokens.keys[index]
+    found = numeral(key)
+    if not found or key not in words.HOMONYMS or words.HOMONYMS[key].fullmatch(tokens.after(index + 1)):
+        return found
+    if parts and ((parts[-1].form is Form.OBLIQUE and parts[-1].kind is Kind.CARDINAL) or key not in words.ORDINALS):
+        return found
+    following = numeral(after := tokens.after(index + 1))
+    goes_on = following and following.form is Form.OBLIQUE
+    if found.value >= 10 and (goes_on or tokens.before(index) in words.PREPOSITIONS or words.is_counted(after)):
+        return found
+    return words.ORDINALS.get(key)
+
+
+def _can_start(tokens: Tokens, start: int, first: Numeral) -> bool:
+    if first.kind is not Kind.SCALE:
+        return first.kind is not Kind.COMPOUND or first.value > 0
+    # A scale word counts as one of itself, unless something else counts it.
+    counter = numeral(before := tokens.before(start))
+    is_counted = before in words.VAGUE or (counter and (counter.kind is not Kind.ORDINAL or counter.form in PLURALS))
+    return first.form is not Form.PLURAL and not is_counted
+
+
+def _is_zero(key: str) -> bool:
+    return (found := numeral(key)) is not None and found.kind is Kind.CARDINAL and not found.value
+
+
+def _value(parts: list[Numeral]) -> int:
+    total = group = 0
+    for part in parts:
+        total, group = (
+            (total + (group or 1) * part.value, 0) if part.kind is Kind.SCALE else (total, group + part.value)
+        )
+    return total + group
+
+
+def _multipliers(start: int, parts: list[Numeral]) -> Iterator[Number]:
+    first = 0
+    for index, part in enumerate(parts):
+        if part.kind is Kind.SCALE:
+            if group := parts[first:index]:
+                last = group[-1]
+                yield Number(start + first, start + index, _value(group), last.kind, last.form, "", last.is_written)
+            first = index + 1
+
+
+def _is_doubtful(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
+    stop = start + len(parts)
+    before, after = tokens.before(start), tokens.after(stop)
+    if ((before, tokens.keys[start]) in words.IDIOMS and len(parts) == 1) or (
+        tokens.keys[stop - 1],
+        after,
+    ) in words.IDIOMS:
+        return True
+    if any(map(tokens.is_name, range(start, stop))):
+        return True
+    return len(parts) > 1 and (_has_seam(tokens, start, parts) or _has_stray_end(tokens, start, parts))
+
+
+def _has_seam(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
+    """Whether the forms of the words suggest two numbers."""
+    scales = [part.value for part in parts if part.kind is Kind.SCALE]
+    if any(later >= earlier for earlier, later in pairwise(scales)):
+        return True
+    value, after = _value(parts), tokens.after(start + len(parts))
+    if any(part.is_written for part in parts):  # digits have no case to go by
+        before = tokens.before(start)
+        if before[-1:].isdigit() or (
+            before in words.OUT_OF and value not in YEARS and parts[-1].kind is not Kind.SCALE
+        ):
+            return True
+        pairs = [pair for pair in pairwise(parts) if Kind.SCALE not in (pair[0].kind, pair[1].kind)]
+        written = max((left.is_written + right.is_written for left, right in pairs), default=0)
+        if written > (value in YEARS and after in words.YEARS):
+            return True
+    if value in YEARS and parts[-1].kind is Kind.ORDINAL:  # двох тисяч десятого is wrong, but common
+        return False
+    # Зі ста двадцять вижили: of a hundred, twenty. A scale word after a multiplier has a case of its own.
+    cased = [part for index, part in enumerate(parts) if not index or part.kind in (Kind.CARDINAL, Kind.ORDINAL)]
+    return any(left.form is Form.OBLIQUE and right.form is not Form.OBLIQUE for left, right in pairwise(cased))
+
+
+def _has_stray_end(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
+    """Whether the last word may belong to what follows."""
+    stop, last, value = start + len(parts), parts[-1], _value(parts)
+    key, after = tokens.keys[stop - 1], tokens.after(stop)
+    has_scale = any(part.kind is Kind.SCALE for part in parts)
+    if last.kind is Kind.COLLECTIVE or (after in words.MONTHS and value > LAST_DAY and last.kind is not Kind.SCALE):
+        return True
+    if last.kind is Kind.COMPOUND:  # двадцять п'ятирічних дітей
+        return has_scale or last.form in PLURALS
+    if last.kind is Kind.CARDINAL:
+        rest = value % 10**6
+        is_clipped = value > rest and 100 <= rest < 1000 and not rest % 50  # мільйон двісті means 1 200 000
+        return is_clipped or (key in words.HOMONYMS and last.value < 10 and last.form is not parts[0].form)
+    if last.kind is not Kind.ORDINAL:
+        return False
+    if last.form is Form.COUNTED:  # сто перших покупців
+        return last.value < 10 or (has_scale and value not in YEARS)
+    if parts[-2].kind is Kind.SCALE and last.value < 10 and value not in YEARS:  # п'ять тисяч першого дня
+        return True
+    is_date = after in words.MONTHS or after in words.YEARS or value in YEARS
+    friends = words.FALSE_FRIENDS
+    is_foreign = any(key in each for each in friends.values()) and key in friends.get(tokens.language_at(start), ())
+    return is_foreign and not is_date
