@@ -7,7 +7,7 @@ from efir.postprocessor import abbreviation_lists as lists
 from efir.postprocessor.numbers.tokens import Rewrite, Tokens
 
 LONGEST = 6  # letters; a longer run is someone spelling a word or saying the alphabet
-SHORTEST_UNKNOWN = 3
+SHORTEST_SAFE = 3  # two names in a row may be chance
 
 _NAMES = {letter: names.split() for letter, names in (lists.CYRILLIC_NAMES | lists.LATIN_NAMES).items()}
 _ALPHABETS = [
@@ -45,7 +45,7 @@ def _hyphenated(tokens: Tokens, start: int) -> Rewrite | None:
     names = tokens.keys[start:stop]
     telling = _TELLING.intersection(names)
     letters = lists.SPELLINGS.get("-".join(names))
-    if telling or len(names) >= SHORTEST_UNKNOWN:
+    if telling or len(names) >= SHORTEST_SAFE:
         letters = letters or _known(names)
     if len(telling) > 1 and not tokens.is_hyphenated(start) and not tokens.is_hyphenated(stop):
         letters = letters or _unknown(names)
@@ -63,8 +63,10 @@ def _spaced(tokens: Tokens, start: int) -> Rewrite | None:
         names = tokens.keys[start:stop]
         if tokens.is_hyphenated(stop) or (stop < end and tokens.keys[stop] in _TELLING) or _TELLING.isdisjoint(names):
             continue
-        letters = lists.SPELLINGS.get("-".join(names)) or _known(names)
-        if letters := letters or (_unknown(names) if _TELLING.issuperset(names) else None):
+        letters, is_unmistakable = lists.SPELLINGS.get("-".join(names)), _TELLING.issuperset(names)
+        if is_unmistakable or len(names) >= SHORTEST_SAFE:
+            letters = letters or _known(names)
+        if letters := letters or (_unknown(names) if is_unmistakable else None):
             return Rewrite(start, stop, letters)
     return None
 
@@ -80,5 +82,5 @@ def _known(names: Sequence[str]) -> str | None:
 def _unknown(names: Sequence[str]) -> str | None:
     """Only if the names show the alphabet, and are not one syllable over and over."""
     readings = _readings(names)
-    fits = SHORTEST_UNKNOWN <= len(names) <= LONGEST and len(readings) == 1 and 2 * len(set(names)) > len(names)
+    fits = SHORTEST_SAFE <= len(names) <= LONGEST and len(readings) == 1 and 2 * len(set(names)) > len(names)
     return readings[0] if fits else None

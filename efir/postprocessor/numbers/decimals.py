@@ -10,19 +10,21 @@ MOST_ZEROS = 8  # after the comma; a limit keeps the work linear
 
 
 def decimal(tokens: Tokens, numbers: Numbers, whole: Number) -> list[Number]:
+    if tokens.after(whole.stop) in words.FRACTION_NOUNS and _places(tokens.keys[whole.start]):
+        return [doubtful(whole.start, whole.stop)]
     if whole.kind is not Kind.CARDINAL and not whole.is_doubtful:
         return []
     link, first = tokens.after(whole.stop), whole.stop + 1
     if link in words.WHOLES and tokens.after(first) in words.CONJUNCTIONS:
         first += 1
     digits, stop = _digits(tokens, numbers, first) if link and tokens.follows(first) else ("", first)
-    places, unit = _places(tokens.after(stop)), tokens.after(stop)
+    places = _places(unit := tokens.after(stop))
     if link in words.WHOLES and first in numbers and tokens.follows(first):
         if digits and len(digits) <= places:
             return [_fraction(whole, stop + 1, digits.zfill(places))]
         if digits and _takes_digits(unit):
             return [_fraction(whole, stop, digits)]
-        return [doubtful(whole.start, max(stop, numbers[first].stop) + bool(places))]
+        return [doubtful(whole.start, max(stop + bool(places), numbers[first].stop))]
     if digits and link in words.COMMAS:
         return [_fraction(whole, stop, digits)]
     if digits and link in words.POINTS:  # a version or an address

@@ -40,6 +40,7 @@ class Language(NamedTuple):
     kept_compounds: str  # beginnings of words that have a sense of their own
 
     wholes: str
+    fraction_nouns: str  # after "a tenth"
     commas: str
     points: str
     halves: str  # the last word of "and a half"
@@ -68,5 +69,6 @@ class Language(NamedTuple):
     out_of: str
     conjunctions: str  # "and"
     links: str  # what else stands between the ends of a range
+    date_links: str  # and only between dates
     plus: str
     telephones: str  # layouts, with # for any digit

@@ -106,16 +106,14 @@ def _parts(tokens: Tokens, start: int) -> list[Numeral]:
 def _numeral_at(tokens: Tokens, index: int, parts: list[Numeral]) -> Numeral | None:
     """A homonym, such as сорока, is a cardinal only where its neighbours show that."""
     key = tokens.keys[index]
-    found = numeral(key)
-    if not found or key not in words.HOMONYMS or words.HOMONYMS[key].fullmatch(tokens.after(index + 1)):
+    if not (found := numeral(key)) or key not in words.HOMONYMS:
         return found
-    if parts and ((parts[-1].form is Form.OBLIQUE and parts[-1].kind is Kind.CARDINAL) or key not in words.ORDINALS):
-        return found
-    following = numeral(after := tokens.after(index + 1))
-    goes_on = following and following.form is Form.OBLIQUE
-    if found.value >= 10 and (goes_on or tokens.before(index) in words.PREPOSITIONS or words.is_counted(after)):
-        return found
-    return words.ORDINALS.get(key)
+    ordinal, following = words.ORDINALS.get(key), numeral(after := tokens.after(index + 1))
+    goes_on = bool(parts) and (not ordinal or (parts[-1].kind is Kind.CARDINAL and parts[-1].form is Form.OBLIQUE))
+    is_governed = tokens.before(index) in words.PREPOSITIONS or (following and following.form is Form.OBLIQUE)
+    may_be_surname = tokens.words[index].istitle() and not (ordinal or following or after in words.PERCENTS)
+    counts = words.HOMONYMS[key].fullmatch(after) and not may_be_surname
+    return found if goes_on or counts or (is_governed and found.value >= 10) else ordinal
 
 
 def _can_start(tokens: Tokens, start: int, first: Numeral) -> bool:
@@ -123,8 +121,9 @@ def _can_start(tokens: Tokens, start: int, first: Numeral) -> bool:
         return first.kind is not Kind.COMPOUND or first.value > 0
     # A scale word counts as one of itself, unless something else counts it.
     counter = numeral(before := tokens.before(start))
-    is_counted = before in words.VAGUE or (counter and (counter.kind is not Kind.ORDINAL or counter.form in PLURALS))
-    return first.form is not Form.PLURAL and not is_counted
+    if counter and counter.kind is Kind.ORDINAL and (counter.value not in (10, 100) or counter.form not in PLURALS):
+        counter = None  # only tenths and hundredths count anything
+    return first.form is not Form.PLURAL and not counter and before not in words.VAGUE
 
 
 def _is_zero(key: str) -> bool:
@@ -152,11 +151,10 @@ def _multipliers(start: int, parts: list[Numeral]) -> Iterator[Number]:
 
 def _is_doubtful(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
     stop = start + len(parts)
-    before, after = tokens.before(start), tokens.after(stop)
-    if ((before, tokens.keys[start]) in words.IDIOMS and len(parts) == 1) or (
-        tokens.keys[stop - 1],
-        after,
-    ) in words.IDIOMS:
+    is_simple = all(part.kind is Kind.SCALE for part in parts[1:])
+    if is_simple and (tokens.before(start), tokens.keys[start]) in words.IDIOMS:
+        return True
+    if (tokens.keys[stop - 1], tokens.after(stop)) in words.IDIOMS:
         return True
     if any(map(tokens.is_name, range(start, stop))):
         return True

@@ -83,7 +83,7 @@ def _sense(tokens: Tokens, number: Number) -> Sense:
         return Sense.AMOUNT
     if number.tail in words.PERCENT_TAILS or number.tail in words.SCALE_TAILS:
         return Sense.AMOUNT
-    return Sense.HOUR if is_hour(tokens, number) else Sense.PLAIN
+    return Sense.HOUR if ":" in number.figure or is_hour(tokens, number) else Sense.PLAIN
 
 
 def _can_have(number: Number, sense: Sense) -> bool:
@@ -107,7 +107,7 @@ def _are_linked(tokens: Tokens, first: Number, second: Number, sense: Sense) -> 
     link = tokens.after(first.stop) if second.start == first.stop + 1 and tokens.follows(second.start) else ""
     if link in words.CONJUNCTIONS:
         return first.value < second.value
-    return link in words.LINKS
+    return link in words.LINKS or (link in words.DATE_LINKS and sense in (Sense.DAY, Sense.YEAR))
 
 
 def _is_label(tokens: Tokens, number: Number) -> bool:
@@ -128,13 +128,18 @@ def _ranges(tokens: Tokens, numbers: list[Number], senses: list[Sense]) -> Itera
             continue
         low, count, first = numbers[first], index + 1 - first, index + 1
         text = "" if tokens.is_hyphenated(last.stop) else _text(tokens, last, senses[index])
-        if tokens.is_hyphenated(low.start) and not (low.is_plain and low.form is Form.DIRECT):  # топ-10, по-десяте
+        if tokens.is_hyphenated(low.start) and not _can_end_a_word(tokens, low):
             continue
         if count == 1:
             yield last, text
         elif count == 2 and text and _is_range(low, last):
             span = figure(low.start, last.stop, "") if last.kind is Kind.CARDINAL else last._replace(start=low.start)
             yield span._replace(is_written=False), f"{low.figure or grouped(low.value)}–{text}"
+
+
+def _can_end_a_word(tokens: Tokens, number: Number) -> bool:
+    """Топ-10, but по-десяте and півтора-два."""
+    return number.is_plain and number.form is Form.DIRECT and tokens.keys[number.start - 1] not in words.VAGUE
 
 
 def _is_range(low: Number, high: Number) -> bool:

@@ -61,14 +61,16 @@ def _declined(field: str, kind: Kind) -> dict[str, Numeral]:
     }
 
 
-WHOLES, COMMAS, POINTS, HALVES, VAGUE = map(_words, ["wholes", "commas", "points", "halves", "vague"])
+WHOLES, FRACTION_NOUNS, HALVES, VAGUE = map(_words, ["wholes", "fraction_nouns", "halves", "vague"])
+COMMAS, POINTS = map(_words, ["commas", "points"])
 PERCENTS, POINTS_OF_PERCENT, SHARES = map(_words, ["percents", "points_of_percent", "shares"])
 NUMBER_SIGNS, COUNTED, PLUS = map(_words, ["number_signs", "counted", "plus"])
 MONTHS, YEARS, PERIODS = map(_words, ["months", "years", "periods"])
 HOURS, OCLOCK, MINUTES, DAYPARTS = map(_words, ["hours", "oclock", "minutes", "dayparts"])
 AT, CLOCK_PREPOSITIONS = map(_words, ["at", "clock_prepositions"])
 HOUR_PARTS, PAST, SHORT_OF = map(_words, ["hour_parts", "past", "short_of"])
-PREPOSITIONS, OUT_OF, CONJUNCTIONS, LINKS = map(_words, ["prepositions", "out_of", "conjunctions", "links"])
+PREPOSITIONS, OUT_OF = map(_words, ["prepositions", "out_of"])
+CONJUNCTIONS, LINKS, DATE_LINKS = map(_words, ["conjunctions", "links", "date_links"])
 TELEPHONES = sorted(_words("telephones"))
 IDIOMS = {tuple(pair.split()) for language in LANGUAGES for pair in folded(language.idioms).split(",")}
 FALSE_FRIENDS = {language.code: frozenset(_expanded(language.false_friends)) for language in LANGUAGES}
