@@ -83,4 +83,4 @@ def _unknown(names: Sequence[str]) -> str | None:
     """Only if the names show the alphabet, and are not one syllable over and over."""
     readings = _readings(names)
     fits = SHORTEST_SAFE <= len(names) <= LONGEST and len(readings) == 1 and 2 * len(set(names)) > len(names)
-    return readings[0] if fits else None
+    return ONE_WORD.get(readings[0].lower(), readings[0]) if fits else None

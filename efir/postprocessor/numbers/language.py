@@ -36,7 +36,7 @@ class Language(NamedTuple):
     tails: str  # stems of the adjectives that end one
     scale_tails: Mapping[int, str]
     percent_tails: str
-    anniversaries: str
+    noun_tails: str  # and the nouns
     kept_compounds: str  # beginnings of words that have a sense of their own
 
     wholes: str

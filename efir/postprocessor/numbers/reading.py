@@ -64,7 +64,9 @@ def read(tokens: Tokens) -> Numbers:
             while tokens.joins(stop) and numeral(tokens.keys[stop]):
                 stop += 1
             numbers[start] = doubtful(start, stop)
-        elif (last := parts[-1]).kind is Kind.SCALE and tokens.after(stop) not in words.WHOLES:
+            continue
+        is_exact = tokens.after(stop) in words.WHOLES or (tokens.before(start) in words.NUMBER_SIGNS and len(parts) > 1)
+        if (last := parts[-1]).kind is Kind.SCALE and not is_exact:
             numbers |= {each.start: each for each in _multipliers(start, parts)}
         else:
             kind, form = (Kind.CARDINAL, parts[0].form) if last.kind is Kind.SCALE else (last.kind, last.form)
@@ -109,7 +111,8 @@ def _numeral_at(tokens: Tokens, index: int, parts: list[Numeral]) -> Numeral | N
     if not (found := numeral(key)) or key not in words.HOMONYMS:
         return found
     ordinal, following = words.ORDINALS.get(key), numeral(after := tokens.after(index + 1))
-    goes_on = bool(parts) and (not ordinal or (parts[-1].kind is Kind.CARDINAL and parts[-1].form is Form.OBLIQUE))
+    cases = [part.form for part in parts if part.kind is Kind.CARDINAL]
+    goes_on = bool(parts) and (not ordinal or cases[-1:] == [Form.OBLIQUE])
     is_governed = tokens.before(index) in words.PREPOSITIONS or (following and following.form is Form.OBLIQUE)
     may_be_surname = tokens.words[index].istitle() and not (ordinal or following or after in words.PERCENTS)
     counts = words.HOMONYMS[key].fullmatch(after) and not may_be_surname
@@ -133,9 +136,10 @@ def _is_zero(key: str) -> bool:
 def _value(parts: list[Numeral]) -> int:
     total = group = 0
     for part in parts:
-        total, group = (
-            (total + (group or 1) * part.value, 0) if part.kind is Kind.SCALE else (total, group + part.value)
-        )
+        if part.kind is Kind.SCALE:
+            total, group = total + (group or 1) * part.value, 0
+        else:
+            group += part.value
     return total + group
 
 
@@ -166,22 +170,24 @@ def _has_seam(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
     scales = [part.value for part in parts if part.kind is Kind.SCALE]
     if any(later >= earlier for earlier, later in pairwise(scales)):
         return True
-    value, after = _value(parts), tokens.after(start + len(parts))
-    if any(part.is_written for part in parts):  # digits have no case to go by
-        before = tokens.before(start)
-        if before[-1:].isdigit() or (
-            before in words.OUT_OF and value not in YEARS and parts[-1].kind is not Kind.SCALE
-        ):
-            return True
-        pairs = [pair for pair in pairwise(parts) if Kind.SCALE not in (pair[0].kind, pair[1].kind)]
-        written = max((left.is_written + right.is_written for left, right in pairs), default=0)
-        if written > (value in YEARS and after in words.YEARS):
-            return True
-    if value in YEARS and parts[-1].kind is Kind.ORDINAL:  # двох тисяч десятого is wrong, but common
+    is_round = len(parts) == 2 and parts[1].kind is Kind.SCALE  # 5 тисяч: nothing is added
+    if any(part.is_written for part in parts) and not is_round and not _digits_belong(tokens, start, parts):
+        return True
+    if _value(parts) in YEARS and parts[-1].kind is Kind.ORDINAL:  # двох тисяч десятого is wrong, but common
         return False
     # Зі ста двадцять вижили: of a hundred, twenty. A scale word after a multiplier has a case of its own.
     cased = [part for index, part in enumerate(parts) if not index or part.kind in (Kind.CARDINAL, Kind.ORDINAL)]
     return any(left.form is Form.OBLIQUE and right.form is not Form.OBLIQUE for left, right in pairwise(cased))
+
+
+def _digits_belong(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:
+    """Digits have no case to go by, so they join only a scale word, or the words of a year."""
+    before, is_year = tokens.before(start), _value(parts) in YEARS
+    if before[-1:].isdigit() or (not is_year and (before in words.OUT_OF or parts[-1].kind is Kind.ORDINAL)):
+        return False
+    pairs = [(left, right) for left, right in pairwise(parts) if Kind.SCALE not in (left.kind, right.kind)]
+    written = {left.is_written + right.is_written for left, right in pairs}
+    return written <= ({0, 1} if is_year and tokens.after(start + len(parts)) in words.YEARS else {0})
 
 
 def _has_stray_end(tokens: Tokens, start: int, parts: list[Numeral]) -> bool:

@@ -12,12 +12,12 @@ from efir.postprocessor.numbers.telephones import code, telephone
 from efir.postprocessor.numbers.times import clock, could_be_hour, is_hour, relative_time
 from efir.postprocessor.numbers.tokens import Rewrite, Tokens, folded
 from efir.postprocessor.numbers.vocabulary import PLURALS, Kind
+from efir.postprocessor.spelling import CYRILLIC
 
 SMALLEST_IN_DIGITS = 10
 WIDEST_RANGE = 10  # times; дві-три тисячі п'ятсот is not 2–3500
 
 _PHRASES = (telephone, decimal, clock, relative_time, code)
-_NUMBER_SIGN = re.compile(r"No([0-9]+)")  # the recognizer has no №
 _LAST_GROUP, _FIRST_GROUP = re.compile(r"(?<!\d)\d{1,3}\Z"), re.compile(r"\d{3}(?!\d)")
 
 
@@ -36,10 +36,17 @@ def written_numbers(tokens: Tokens) -> list[Rewrite]:
     if numbers := list(_phrases(tokens)):
         ranges = _ranges(tokens, numbers, _senses(tokens, numbers))
         rewrites = _kept_apart(tokens, [_with_signs(tokens, number, text) for number, text in ranges if text])
-    signs = [
-        (index, _NUMBER_SIGN.fullmatch(tokens.words[index])) for index, key in enumerate(tokens.keys) if "no" in key
-    ]
-    return rewrites + [Rewrite(index, index + 1, f"№ {sign[1]}") for index, sign in signs if sign]
+    return [*rewrites, *_number_signs(tokens)]
+
+
+def _number_signs(tokens: Tokens) -> Iterator[Rewrite]:
+    """The recognizer has no №, and writes No1. With a space that may be English, so Cyrillic must come before it."""
+    for index in [index for index, word in enumerate(tokens.words) if word.startswith("No")]:
+        digits = tokens.words[index][2:]
+        if digits.isdecimal():
+            yield Rewrite(index, index + 1, f"№ {digits}")
+        elif not digits and tokens.after(index + 1).isdecimal() and CYRILLIC.match(tokens.before(index)):
+            yield Rewrite(index, index + 1, "№")
 
 
 def _phrases(tokens: Tokens) -> Iterator[Number]:
@@ -78,7 +85,7 @@ def _sense(tokens: Tokens, number: Number) -> Sense:
     if after in words.YEARS and _can_have(number, Sense.YEAR):
         return Sense.YEAR
     is_in_points = after in words.PERCENT_TAILS and tokens.after(number.stop, 1) in words.POINTS_OF_PERCENT
-    takes_digits = after in words.SCALES or after in words.PERCENTS or after == "%" or is_in_points
+    takes_digits = after in words.SCALES or after in words.PERCENTS or is_in_points
     if (takes_digits and _can_have(number, Sense.AMOUNT)) or _is_label(tokens, number):
         return Sense.AMOUNT
     if number.tail in words.PERCENT_TAILS or number.tail in words.SCALE_TAILS:
@@ -112,11 +119,11 @@ def _are_linked(tokens: Tokens, first: Number, second: Number, sense: Sense) -> 
 
 def _is_label(tokens: Tokens, number: Number) -> bool:
     """Номер два, but not набрав номер два рази."""
-    before = tokens.before(number.start) or (tokens.keys[number.start - 1] if not tokens.gaps[number.start] else "")
+    if tokens.before(number.start) not in words.NUMBER_SIGNS or not number.is_plain:
+        return False
     after = tokens.after(number.stop)
-    is_count = after in words.COUNTED or after in words.SCALES or after in words.PERCENTS
-    is_named = before in words.NUMBER_SIGNS or before == "№"
-    return is_named and number.is_plain and number.form is Form.DIRECT and not is_count
+    is_count = any(after in each for each in (words.COUNTED, words.SCALES, words.PERCENTS, words.MONTHS))
+    return not is_count and (number.form is Form.DIRECT or number.value >= SMALLEST_IN_DIGITS)
 
 
 def _ranges(tokens: Tokens, numbers: list[Number], senses: list[Sense]) -> Iterator[tuple[Number, str]]:
@@ -171,13 +178,15 @@ def _text(tokens: Tokens, number: Number, sense: Sense) -> str:
 
 
 def _with_signs(tokens: Tokens, number: Number, text: str) -> Rewrite:
-    after = tokens.after(number.stop)
-    if _can_have(number, Sense.AMOUNT) and (after in words.PERCENTS or (after == "%" and not number.is_written)):
-        if not tokens.is_hyphenated(number.stop + 1):
-            return Rewrite(number.start, number.stop + 1, f"{text}%")
-    elif _is_label(tokens, number) and not (number.is_written and tokens.keys[number.start - 1] == "№"):
-        return Rewrite(number.start - 1, number.stop, f"№ {text}")
-    return Rewrite(number.start, number.stop, text)
+    start, stop = number.start, number.stop
+    if tokens.after(stop) in words.PERCENTS and _can_have(number, Sense.AMOUNT) and not tokens.is_hyphenated(stop + 1):
+        stop, text, sign = stop + 1, f"{text}%", tokens.keys[stop]
+    elif _is_label(tokens, number):
+        start, text, sign = start - 1, f"№ {text}", tokens.keys[start - 1]
+    else:
+        return Rewrite(start, stop, text)
+    is_done = number.is_written and sign in ("%", "№")  # however it is spaced
+    return Rewrite(number.start, number.stop, tokens.words[number.start]) if is_done else Rewrite(start, stop, text)
 
 
 def _kept_apart(tokens: Tokens, rewrites: list[Rewrite]) -> list[Rewrite]:

@@ -14,6 +14,8 @@ def clock(tokens: Tokens, numbers: Numbers, hour: Number) -> list[Number]:
     if not could_be_hour(hour):
         return []
     is_ordinal, before = hour.kind is Kind.ORDINAL, tokens.before(hour.start)
+    if hour.is_written and before not in words.CLOCK_PREPOSITIONS:  # 21-й may be a masculine
+        return []
     has_noun = tokens.after(hour.stop) in (words.HOURS if is_ordinal else words.OCLOCK)
     minutes, stop = _minutes(tokens, numbers, hour.stop + has_noun)
     if not minutes:
@@ -21,7 +23,7 @@ def clock(tokens: Tokens, numbers: Numbers, hour: Number) -> list[Number]:
     has_unit = tokens.after(stop) in words.MINUTES and (has_noun or before in words.AT)
     stop += has_unit
     after = tokens.after(stop)
-    if not has_unit and (len(minutes) < 2 or words.is_counted(after)):
+    if not has_unit and (len(minutes) < 2 or (words.is_counted(after) and not tokens.is_name(stop))):
         return []
     if minutes[0] == "0" or after in words.DAYPARTS:
         is_time = is_ordinal or before in words.PREPOSITIONS or minutes == "00" or after in words.DAYPARTS

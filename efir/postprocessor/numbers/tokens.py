@@ -6,12 +6,13 @@ from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import NamedTuple
 
+from efir.postprocessor.spelling import CYRILLIC
+
 _LETTERS = r"[\w\u0300-\u036f\xad]*(?:['’‘`´]\w[\w\u0300-\u036f\xad]*)*"
 _WORD = re.compile(rf"(\d+(?:[.,:/–-]\d+|[\xa0\u202f]\d{{3}}(?!\d))*(?:-?\w{_LETTERS})?|\w{_LETTERS}|[№%])")
 _SILENT = str.maketrans("", "", "'’‘ʼ`´\xad\u0300\u0301")
 _LOOK_ALIKES = str.maketrans("aceiopxyï", "асеіорхуї")
-_CYRILLIC = re.compile("[а-я]")
-_SPACE = re.compile(r"[^\S\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")  # a tab or a line break is a mark
+_SPACE = re.compile(r"[^\S\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")  # a tab or a line break is a mark
 _SENTENCE_GAP = re.compile(r"[.?!…:\n\t]")
 
 
@@ -27,7 +28,7 @@ class Rewrite(NamedTuple):
 def folded(word: str) -> str:
     """In small letters, without apostrophes, stress marks, ё or stray Latin letters."""
     key = unicodedata.normalize("NFC", word.lower().translate(_SILENT)).replace("ё", "е")
-    return key.translate(_LOOK_ALIKES) if _CYRILLIC.search(key) else key
+    return key.translate(_LOOK_ALIKES) if CYRILLIC.search(key) else key
 
 
 class Tokens:
@@ -42,7 +43,7 @@ class Tokens:
         self.pauses: Container[int] = ()  # the words that come after a long one
 
     def follows(self, index: int) -> bool:
-        """Whether only spaces part this word from the one before."""
+        """Whether nothing but spaces parts this word from the one before."""
         return 0 < index < len(self.words) and ((gap := self.gaps[index]) == " " or bool(_SPACE.fullmatch(gap)))
 
     def joins(self, index: int) -> bool:

@@ -63,8 +63,8 @@ def _declined(field: str, kind: Kind) -> dict[str, Numeral]:
 
 WHOLES, FRACTION_NOUNS, HALVES, VAGUE = map(_words, ["wholes", "fraction_nouns", "halves", "vague"])
 COMMAS, POINTS = map(_words, ["commas", "points"])
-PERCENTS, POINTS_OF_PERCENT, SHARES = map(_words, ["percents", "points_of_percent", "shares"])
-NUMBER_SIGNS, COUNTED, PLUS = map(_words, ["number_signs", "counted", "plus"])
+PERCENTS, NUMBER_SIGNS = _words("percents") | {"%"}, _words("number_signs") | {"№"}
+POINTS_OF_PERCENT, SHARES, COUNTED, PLUS = map(_words, ["points_of_percent", "shares", "counted", "plus"])
 MONTHS, YEARS, PERIODS = map(_words, ["months", "years", "periods"])
 HOURS, OCLOCK, MINUTES, DAYPARTS = map(_words, ["hours", "oclock", "minutes", "dayparts"])
 AT, CLOCK_PREPOSITIONS = map(_words, ["at", "clock_prepositions"])
@@ -91,7 +91,7 @@ _STEMS = {word: each.value for word, each in _CARDINALS.items() if each.form is 
 _STEMS |= {word: each.value for word, each in _declined("stems", Kind.CARDINAL).items()}
 _STEM_STARTS, _LONGEST_STEM = {stem[:3] for stem in _STEMS}, max(map(len, _STEMS))
 _TAILS = {word: form for field in ("tails", "scale_tails", "percent_tails") for word, _, form in _adjectives(field)}
-_TAILS |= dict.fromkeys(_words("anniversaries"), Form.DAY)
+_TAILS |= dict.fromkeys(_words("noun_tails"), Form.DAY)
 _NEVER, _KEPT, _COUNTED_ENDINGS = _words("never_numerals"), tuple(_words("kept_compounds")), _words("counted_endings")
 _INTEGER = re.compile(r"(0|[1-9][0-9]{0,3})(?:-(\w{1,2}))?")
 

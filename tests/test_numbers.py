@@ -1,0 +1,194 @@
+import csv
+import random
+import time
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from benchmarks.numbers import cases, has_number, sentences, verdict
+from efir.postprocessor.written import normalize
+
+with (Path(__file__).parent / "data/numbers.tsv").open(encoding="utf-8") as file:  # model-written
+    PHRASES = [(row["spoken"], row["written"]) for row in csv.DictReader(file, delimiter="\t")]
+
+
+def test_phrases_of_every_kind():
+    assert [(spoken, normalize(spoken)) for spoken, _ in PHRASES] == PHRASES
+
+
+def test_written_phrases_pass_unchanged():
+    assert [normalize(written) for _, written in PHRASES] == [written for _, written in PHRASES]
+
+
+@pytest.mark.parametrize(
+    ("spoken", "written"),
+    [
+        ("з першого по п'яте січня", "з 1 по 5 січня"),
+        ("першого, другого і третього травня", "1, 2 і 3 травня"),
+        ("двадцять п'ятого-двадцять шостого лютого", "25–26 лютого"),
+        ("з дві тисячі чотирнадцятого по дві тисячі двадцять другий рік", "з 2014 по 2022 рік"),
+        ("двадцятий рік поспіль", "20-й рік поспіль"),
+        ("у двох тисяч десятому році", "у 2010 році"),
+        ("у вісімдесятих-дев'яностих", "у 80–90-х"),
+        ("з дев'ятої до вісімнадцятої тридцять", "з 9-ї до 18:30"),
+        ("о сьомій годині п'ять хвилин", "о 7:05"),
+        ("о 5 тридцять", "о 5:30"),
+        ("в пять часов утра", "в 5 часов утра"),
+        ("в десять пятнадцать раз", "в 10 15 раз"),
+        ("знаю друга двадцять років", "знаю друга 20 років"),
+        ("дві-три тисячі", "2–3 тисячі"),
+        ("два-три відсотки", "2–3%"),
+        ("двадцять п'ять-тридцять", "25–30"),
+        ("двадцяти-тридцятирічні", "20–30-річні"),
+        ("двадцяти п'яти річний", "25-річний"),
+        ("п'ятитисячний натовп", "5-тисячний натовп"),
+        ("дев'яноста річниця", "90-та річниця"),
+        ("дев'яноста двома", "92"),
+        ("двадцятьма сьома голосами", "27 голосами"),
+        ("два і п'ять відсотка", "2,5%"),
+        ("два і п'ять відсотків", "2 і 5%"),
+        ("сім десятих відсотка", "0,7%"),
+        ("дві цілих п'ять мільйона", "2,5 мільйона"),
+        ("дванадцять з половиною років", "12 з половиною років"),
+        ("п'ять тисяч шість тисяч", "5 тисяч 6 тисяч"),
+        ("топ-десять", "топ-10"),
+        ("наказ No 15, Downing Street No 10", "наказ № 15, Downing Street No 10"),
+        ("номер дві тисячі", "№ 2000"),
+        ("о шостій тридцять Харків обстріляли", "о 6:30 Харків обстріляли"),
+        ("дванадцятиповерхівка", "12-поверхівка"),
+        ("сорок, ось мій номер", "40, ось мій номер"),
+        ("від п'яти до 10%", "від 5 до 10%"),
+        ("№ п'ять", "№ 5"),
+        ("№п'ять", "№ 5"),
+        ("п'ять %", "5%"),
+        ("номер п'ять двісті учнів", "№ 5 двісті учнів"),
+        ("плюс тридцять вісім нуль п'ятдесят сто двадцять три сорок п'ять шістдесят сім", "+380501234567"),
+        ("нуль вісімсот тридцять сорок п'ятдесят", "0800304050"),
+        ("нуль п'ятдесят, сто одинадцять, двадцять два, нуль три", "050, 111, 22, 03"),
+        ("восемь девятьсот три сто один двадцать два тридцать три", "8-903-101-22-33"),
+        ("двадцать п'ять", "25"),
+    ],
+)
+def test_rules(spoken, written):
+    assert normalize(spoken) == written
+    assert normalize(written) == written
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "зі ста двадцять вижили",
+        "з 5 тисяч 200 загинули",
+        "зібрали 3 тисячі 24 лютого",
+        "сто перших покупців",
+        "двадцять п'ятирічних дітей",
+        "тридцять двоє поранених",
+        "мільйон двісті",
+        "дві тисячі двадцять дві тисячі двадцять один",
+        "п'ять тисяч першого дня",
+        "2,5 тисячі 300",
+        "півтори тисячі",
+        "півтора-два мільйони",
+        "п'ятдесят-п'ятдесят",
+        "сто двісті метрів",
+        "5 двісті",
+        "двадцять 500",
+        "20 п'ять",
+        "десять,п'ятнадцять",
+        "три шістнадцятих",
+        "двадцять п'ять сотих",
+        "десята частина",
+        "номер 5 лютого, 21-й 10",
+        "дві цілих десятих",
+        "дві цілих, п'ять десятих відсотка",
+        "нуль п'ять відсотка",
+        "нуль шістдесят сім сто двадцять",
+        "десять крапка нуль крапка один",
+        "двадцять хвилин на дванадцяту",
+        "за чверть одинадцята",
+        "без двадцати девять",
+        "в половине двенадцатого",
+        "о пятой точке",
+        "з першої години війни",
+        "набрав номер два рази",
+        "не один мільйон",
+        "обходить десятою дорогою",
+        "по-десяте",
+        "роман «Дванадцять стільців»",
+        "вулиця Першого Травня",
+        "Сорока розповів. Стах пішов, а сорока раз у раз кричала.",
+        "столітній дуб, двадцятеро, стоматолог",
+        "12 345, 12345, №5, 5 %, 24-го лютого, 5-ти, 10-15, 1.2.3, 007, ٣ ²",
+    ],
+)
+def test_what_is_in_doubt_or_written_stays(text):
+    assert normalize(text) == text
+
+
+def test_a_ukrainian_ordinal_is_an_ordinary_word_in_russian():
+    assert normalize("сто другому", "uk") == "102-му"
+    assert normalize("сто другому", "ru") == "сто другому"
+    assert normalize("он отдал эти сто другому человеку") == "он отдал эти сто другому человеку"
+    assert normalize("двадцять другого лютого", "ru") == "22 лютого"
+
+
+@pytest.mark.parametrize(
+    "respelled",
+    [
+        lambda text: text.replace("'", "’"),
+        lambda text: text.replace("'", "ʼ"),
+        lambda text: text.replace("'", ""),
+        lambda text: text.replace("і", "i"),
+        lambda text: text.replace("а", "а\u0301"),
+        lambda text: text.replace(" ", " \xa0"),
+        lambda text: unicodedata.normalize("NFD", text),
+        str.upper,
+        str.capitalize,
+    ],
+)
+def test_spelling_does_not_matter(respelled):
+    assert normalize(respelled("двадцять один мільйон п'ятсот вісім тисяч двісті сім")) == "21\xa0508\xa0207"
+    assert normalize(respelled("двадцать четвёртый")).lower() == "24-й"
+
+
+def test_a_second_pass_changes_nothing():
+    pool = sorted({word for spoken, _ in PHRASES for word in spoken.split() if normalize(f"сто {word}")[:4] != "100 "})
+    pool += (
+        "десять двадцять сорок сто двісті тисяч 2 20 100 2000 2,5 о в до і номер року лютого цілих відсотків".split()
+        * 4
+    )
+    generator = random.Random(0)
+    for _ in range(4000):
+        gaps = generator.choices([" ", ", ", "-"], [12, 1, 1], k=generator.randint(2, 6))
+        once = normalize(spoken := "".join(generator.choice(pool) + gap for gap in gaps), "uk")
+        assert normalize(once, "uk") == once, spoken
+
+
+@pytest.mark.parametrize(
+    "piece", ["двадцять ", "нуль ", "нуль, ", "сто-", "тисяча ", "один крапка ", "9", "1,", "ес ", "сто"]
+)
+def test_time_is_linear(piece):
+    started = time.process_time()
+    assert normalize(piece * 10_000 + " і тридцять два").endswith(" і 32")
+    assert time.process_time() - started < 3  # quadratic work would take minutes
+
+
+def test_house_style(shared):
+    for case in cases(shared, "house-style-uk"):
+        assert normalize(case["spoken"], "uk").replace("\xa0", " ") == case["written"]
+
+
+@pytest.mark.parametrize("language", ["uk", "ru"])
+def test_no_wrong_value_on_the_outside_sets(shared, language):
+    rows = cases(shared, f"outside-{language}")
+    verdicts = [verdict(normalize(row["spoken"], language), row["written"]) for row in rows]
+    assert "wrong" not in verdicts
+    assert verdicts.count("right") > len(rows) / 2
+
+
+@pytest.mark.parametrize("name", ["uk-tatoeba", "uk-drama", "ru-tatoeba", "ru-drama"])
+def test_a_sentence_without_a_number_stays(shared, name):
+    changed = [text for text in sentences(shared / f"data/text/{name}.dev.jsonl.xz") if normalize(text) != text]
+    assert changed
+    assert [text for text in changed if not has_number(text, name[:2])] == []
