@@ -1,7 +1,7 @@
 """Spelled-out abbreviations as letters: бі-бі-сі is BBC, and ес бе у is СБУ."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from efir.postprocessor import abbreviation_lists as lists
 from efir.postprocessor.numbers.tokens import Rewrite, Tokens
@@ -80,7 +80,9 @@ def _known(names: Sequence[str]) -> str | None:
 
 
 def _unknown(names: Sequence[str]) -> str | None:
-    """Only if the names show the alphabet, and are not one syllable over and over."""
+    """Only if the names show the alphabet, and are neither one syllable over and over nor a drawn-out word."""
+    if any(earlier.endswith(later) for earlier, later in pairwise(names) if len(later) == 1):  # фе-е-ен
+        return None
     readings = _readings(names)
     fits = SHORTEST_SAFE <= len(names) <= LONGEST and len(readings) == 1 and 2 * len(set(names)) > len(names)
     return ONE_WORD.get(readings[0].lower(), readings[0]) if fits else None

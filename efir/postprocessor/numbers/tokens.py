@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from efir.postprocessor.spelling import CYRILLIC
 
-_LETTERS = r"[\w\u0300-\u036f\xad]*(?:['’‘`´]\w[\w\u0300-\u036f\xad]*)*"
-_WORD = re.compile(rf"(\d+(?:[.,:/–-]\d+|[\xa0\u202f]\d{{3}}(?!\d))*(?:-?\w{_LETTERS})?|\w{_LETTERS}|[№%])")
+_RUN = r"[^\W_]+(?:(?:[\u0300-\u036f\xad]+|['’‘`´](?=[^\W_]))[^\W_]*)*"
+_DIGITS = r"\d+(?:[.,:/–-]\d+|[\xa0\u202f]\d{3}(?!\d))*"
+_COLOUR = r"\x1b\[[\d;]*m"  # a terminal's code, whose letter would hide the numeral after it
+_WORD = re.compile(rf"({_DIGITS}(?:-?{_RUN})?|{_RUN}|[№%]|{_COLOUR})")
 _SILENT = str.maketrans("", "", "'’‘ʼ`´\xad\u0300\u0301")
 _LOOK_ALIKES = str.maketrans("aceiopxyï", "асеіорхуї")
-_SPACE = re.compile(r"[^\S\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")  # a tab or a line break is a mark
+_SPACE = re.compile(r"[ \xa0\u2000-\u200f\u202f\u2060\u3000\ufeff]*")  # a tab or a line break is a mark
 _SENTENCE_GAP = re.compile(r"[.?!…:\n\t]")
 
 
