@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from efir import Punctuator, Transcript, Turn, export
-from efir.postprocessor import postprocess
+from efir.postprocessor.turns import postprocess
 from efir.punctuation.decisions import START
 from efir.punctuation.fusion import bare_tokens, fused
 from training.augmentation import Augmenter

@@ -9,26 +9,33 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from efir.errors import EfirError
+from efir.knowledge import Knowledge, Term
 from efir.settings import Settings
 from efir.transcript import Transcript, Turn, Word
 
 if TYPE_CHECKING:
     from efir.exports import export
     from efir.kb import Archive
+    from efir.pipeline.alignment import align
     from efir.pipeline.transcriber import Transcriber, transcribe
+    from efir.postprocessor.written import normalize
     from efir.punctuation.punctuator import Punctuator
 
 __version__ = "0.1.0"
 __all__ = [
     "Archive",
     "EfirError",
+    "Knowledge",
     "Punctuator",
     "Settings",
+    "Term",
     "Transcriber",
     "Transcript",
     "Turn",
     "Word",
+    "align",
     "export",
+    "normalize",
     "transcribe",
 ]
 
@@ -37,7 +44,9 @@ _HOMES = {
     "Archive": "efir.kb",
     "Punctuator": "efir.punctuation.punctuator",
     "Transcriber": "efir.pipeline.transcriber",
+    "align": "efir.pipeline.alignment",
     "export": "efir.exports",
+    "normalize": "efir.postprocessor.written",
     "transcribe": "efir.pipeline.transcriber",
 }
 

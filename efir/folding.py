@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*")
 _FOLDS = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "ё": "е", "\u0301": ""})
 
 
 def folded_words(text: str) -> list[str]:
     """The words without what cannot be heard: case, marks, hyphens, stress signs, ё and the apostrophe's shape."""
-    return re.findall(
-        r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*", unicodedata.normalize("NFC", text).lower().translate(_FOLDS)
-    )
+    return WORD.findall(unicodedata.normalize("NFC", text).lower().translate(_FOLDS))
 
 
 def aligned(reference: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:

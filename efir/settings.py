@@ -8,6 +8,8 @@ from efir.errors import OptionError
 RecognizerName = Literal["parakeet", "whisper"]
 DetectorName = Literal["silero", "webrtc"]
 DiarizerName = Literal["auto", "efir", "campplus", "pyannote", "none"]
+SearchName = Literal["beam", "greedy"]
+NumberStyle = Literal["digits", "words"]
 
 MAIN_LANGUAGES = ("uk", "ru", "en")  # told apart word by word; Parakeet's others, by turn
 LANGUAGES = (*MAIN_LANGUAGES, *"bg cs da de el es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split())
@@ -25,6 +27,8 @@ class Settings:
     diarizer: DiarizerName = "auto"  # CAM++ where it can be had, and otherwise Efir's own head
     diarizer_model: str | None = None  # a folder with the weights that the diarizer needs
     punctuator: str = "efir"  # efir, dewpoint or a folder; none keeps the recognizer's own marks
+    search: SearchName = "beam"  # greedy goes without the language models, the lexicon's boost and alternatives
+    numbers: NumberStyle = "digits"  # in the house style; words leaves them as the recognizer wrote them
 
     def __post_init__(self) -> None:
         choices = {
@@ -32,6 +36,8 @@ class Settings:
             "recognizer": get_args(RecognizerName),
             "detector": get_args(DetectorName),
             "diarizer": get_args(DiarizerName),
+            "search": get_args(SearchName),
+            "numbers": get_args(NumberStyle),
         }
         for name, allowed in choices.items():
             if (value := getattr(self, name)) not in allowed:

@@ -146,12 +146,14 @@ class Speaker:
         return self.name if self.name and self.naming != "suggested" else self.label
 
 
-OmissionKind = Literal["damaged", "gap", "truncated", "unused_track", "speech_without_words"]
+OmissionKind = Literal[
+    "damaged", "gap", "truncated", "unused_track", "speech_without_words", "not_spoken", "not_in_script"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Omission:
-    """A part of the recording that the transcript does not cover, and why."""
+    """A part of the recording, or of its script, that the transcript does not cover, and why."""
 
     kind: OmissionKind
     start_ms: int

@@ -8,7 +8,7 @@ from factories import sample, words
 
 from efir import Settings, Transcriber
 from efir.data import SAMPLE
-from efir.postprocessor import postprocess
+from efir.postprocessor.turns import postprocess
 from efir.punctuation.fusion import fused
 from efir.punctuation.labels import Mark
 from efir.punctuation.reading import mark_in

@@ -9,8 +9,8 @@ from efir.errors import ModelError
 from efir.folding import folded_words
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
-from efir.recognizer.parakeet.decoder import Token
 from efir.recognizer.parakeet.recognizer import WEIGHTS
+from efir.recognizer.parakeet.tokens import Token
 from efir.recognizer.parakeet.words import spell, to_words
 from efir.recognizer.protocol import MAX_CHUNK_MS
 from efir.transcript import Span

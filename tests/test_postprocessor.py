@@ -3,9 +3,9 @@ from factories import words
 from hypothesis import given
 from hypothesis import strategies as st
 
-from efir.postprocessor import postprocess
 from efir.postprocessor.language import word_languages
 from efir.postprocessor.spelling import CYRILLIC, LATIN, repaired
+from efir.postprocessor.turns import postprocess
 from efir.transcript import Turn
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,14 @@ from scipy import optimize, special
 from efir.audio import Samples
 from efir.data import FOLDER
 from efir.folding import aligned, folded_words
+from efir.knowledge import Knowledge
+from efir.knowledge.guide import Guide
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import Silero
+from efir.postprocessor.language import word_languages
 from efir.postprocessor.spelling import repaired
 from efir.recognizer.parakeet import Parakeet
+from efir.recognizer.parakeet.recognizer import Upper
 from efir.recognizer.parakeet.words import evidence
 from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter
@@ -25,20 +30,14 @@ COPIES = {"uk-lessons": 4, "ru-voices": 2, "en-voices": 1}
 FOLDS = 5
 
 
-def labelled(
-    recognizer: Parakeet, detector: Silero, clip: dict, samples: Samples
-) -> Iterator[tuple[list[float], bool]]:
-    turns = [
-        recognizer.encode(recognizer.preprocess(chunk.samples), [chunk.span])
-        for chunk in cut_chunks([samples], detector)
-    ]
+def labelled(recognizer: Parakeet, turns: list[Upper], clip: dict) -> Iterator[tuple[list[float], bool]]:
     heard = [
         (part, signs)
         for spellings in recognizer.spell(turns)
         for word, signs in zip(spellings, evidence(spellings), strict=True)
         for part in folded_words(repaired(word.text, clip["language"]))
     ]
-    reference = folded_words(f"{clip.get('title', '')} {clip['text']}")
+    reference = folded_words(clip["text"])
     pairs = list(aligned(reference, [part for part, _ in heard]))
     # A number spelled another way is no error, so the words around any digits are left out.
     words = [("" if said is None else reference[said], "" if at is None else heard[at][0]) for said, at in pairs]
@@ -64,16 +63,26 @@ def main(data: Path) -> None:
         for samples in [read_audio(clip["audio"])]
         for copy in range(copies)
     )
-    results = Streams(usable_cores()).map(
-        lambda job: [(job[0] % FOLDS, *row) for row in labelled(recognizer, detector, *job[1:])], jobs
-    )
-    folds, signs, right = map(np.array, zip(*(row for rows in results for row in rows), strict=True))
-    (FOLDER / "confidence.json").write_text(json.dumps({"weights": fit(signs, right).round(4).tolist()}) + "\n")
 
+    def encode(job: tuple[int, dict, Samples]) -> tuple[int, dict, list[Upper]]:
+        chunks = cut_chunks([job[2]], detector)
+        return *job[:2], [recognizer.encode(recognizer.preprocess(chunk.samples), [chunk.span]) for chunk in chunks]
+
+    encoded, weights = list(Streams(usable_cores()).map(encode, jobs)), {}
+    guide = Guide(Knowledge(), partial(word_languages, expected=None))
+    for search, decoder in {"beam": recognizer.guided(guide), "greedy": recognizer}.items():
+        rows = [(index % FOLDS, *row) for index, clip, turns in encoded for row in labelled(decoder, turns, clip)]
+        folds, signs, right = map(np.array, zip(*rows, strict=True))
+        weights[search] = fit(signs, right).round(4).tolist()
+        report(search, folds, signs, right)
+    (FOLDER / "confidence.json").write_text(json.dumps(weights) + "\n")
+
+
+def report(search: str, folds: np.ndarray, signs: np.ndarray, right: np.ndarray) -> None:
     held_out = np.zeros(len(right))
     for fold in range(FOLDS):
         held_out[folds == fold] = special.expit(signs[folds == fold] @ fit(signs[folds != fold], right[folds != fold]))
-    print(f"{len(right)} words, {right.mean():.1%} right. Cross-validated by clip:")
+    print(f"{search}: {len(right)} words, {right.mean():.1%} right. Cross-validated by clip:")
     for low, high in [(0, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1)]:
         inside = (low < held_out) & (held_out <= high)
         confidence, accuracy = held_out[inside].mean(), right[inside].mean()

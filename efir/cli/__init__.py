@@ -5,16 +5,20 @@ import sys
 import typer
 
 from efir import __version__
-from efir.cli import archive, evaluate, punctuate, speakers, transcribe
+from efir.cli import align, archive, evaluate, lexicon, lm, normalize, punctuate, speakers, transcribe
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(transcribe.transcribe)
+app.command()(align.align)
 app.command()(archive.status)
 app.command()(archive.export)
 app.add_typer(speakers.app, name="speakers")
+app.add_typer(lexicon.app, name="lexicon")
+app.add_typer(lm.app, name="lm")
 app.command()(punctuate.punctuate)
+app.command()(normalize.normalize)
 app.command()(evaluate.evaluate)
 
 

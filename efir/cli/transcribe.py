@@ -1,46 +1,47 @@
 """The `transcribe` command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from efir.cli.messages import say
+from efir.cli.messages import counted, say
+from efir.cli.options import Channel, Formats, Language, ModelFolder, OutputDir, Track, format_names
 from efir.data import SAMPLE
-from efir.exports import FORMATS, format_name
-from efir.settings import DetectorName, DiarizerName, RecognizerName, Settings
-from efir.transcript import clock
+from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
+from efir.transcript import Omission, clock
 
 if TYPE_CHECKING:
     from efir.pipeline.batch import Outcome
 
 OMISSIONS_SHOWN = 5
+DETAIL_SHOWN = 120  # letters
 
 
 def transcribe(
     files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Audio or video files.", readable=False)] = None,
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", "-f", metavar="F[,F...]", help=f"Any of {', '.join(FORMATS)}.  [default: json,txt,srt]"),
-    ] = None,
-    output_dir: Annotated[Path, Option("--output-dir", "-o", help="The folder for the files.")] = Path(),
-    language: Annotated[str | None, Option(help="The language to expect, such as uk, ru or en.")] = None,
+    formats: Formats = None,
+    output_dir: OutputDir = Path(),
+    language: Language = None,
     speakers: Annotated[int | None, Option(min=1, help="How many people speak.  [default: found]")] = None,
-    track: Annotated[int | None, Option(min=1, help="The audio track, from 1.  [default: the one with speech]")] = None,
-    channel: Annotated[int | None, Option(min=1, help="The channel, from 1.  [default: those with speech]")] = None,
+    track: Track = None,
+    channel: Channel = None,
     recognizer: Annotated[RecognizerName, Option(case_sensitive=False, help="The recognizer.")] = "parakeet",
-    model: Annotated[str | None, Option(help="A folder with the recognizer's weights, or a Whisper size.")] = None,
+    model: ModelFolder = None,
     detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
     diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "auto",
     diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
     punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
+    search: Annotated[SearchName, Option(case_sensitive=False, help="The decoder's search.")] = "beam",
+    numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
     sample: Annotated[bool, Option("--sample", help="Transcribe the short sample that comes with Efir.")] = False,
 ) -> None:
     """Transcribe files, store the transcripts in the archive, and write them as files."""
     paths = list(dict.fromkeys([*(files or []), *([SAMPLE] if sample else [])]))
     if not paths:
         raise BadParameter("give a file to transcribe, or --sample")
-    names = [format_name(name) for typed in formats or ["json,txt,srt"] for name in typed.strip(", ").split(",")]
+    names = format_names(formats)
     settings = Settings(
         language=language and language.lower(),
         track=track,
@@ -52,6 +53,8 @@ def transcribe(
         diarizer=diarizer,
         diarizer_model=diarizer_model,
         punctuator=punctuator,
+        search=search,
+        numbers=numbers,
     )
 
     from efir.cli.bars import Bars
@@ -61,7 +64,7 @@ def transcribe(
 
     errors: list[str | None] = []
     try:
-        with Archive() as archive, Transcriber(settings) as transcriber, Bars() as bars:
+        with Archive() as archive, Transcriber(settings, archive.knowledge()) as transcriber, Bars() as bars:
             for outcome in transcribe_files(paths, transcriber, archive, output_dir, names, bars):
                 _report(outcome)
                 errors.append(outcome.error)
@@ -78,12 +81,17 @@ def _report(outcome: "Outcome") -> None:
         return
     words, missed = sum(len(turn.words) for turn in outcome.transcript.turns), outcome.transcript.missed
     speakers = len(outcome.transcript.speakers)
-    heard = f"{words} word{'s' * (words > 1)}, {speakers} speaker{'s' * (speakers > 1)}" if words else "no speech"
+    heard = f"{counted(words, 'word')}, {counted(speakers, 'speaker')}" if words else "no speech"
     say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {', '.join(map(str, outcome.outputs))}")
-    for omission in missed[:OMISSIONS_SHOWN]:
-        what = ": ".join(filter(None, [omission.kind.replace("_", " "), omission.detail]))
-        say(f"  missed {clock(omission.start_ms)}-{clock(omission.end_ms)}, {what}")
+    list_omissions(missed)
     if words and speakers < int(wanted := outcome.transcript.provenance.settings["speakers"] or 0):
         say(f"  {wanted} speakers were asked for, but the voice does not change often enough")
+
+
+def list_omissions(missed: Sequence[Omission]) -> None:
+    for omission in missed[:OMISSIONS_SHOWN]:
+        detail = omission.detail[:DETAIL_SHOWN] + "…" * (len(omission.detail) > DETAIL_SHOWN)
+        what = ": ".join(filter(None, [omission.kind.replace("_", " "), detail]))
+        say(f"  missed {clock(omission.start_ms)}-{clock(omission.end_ms)}, {what}")
     if len(missed) > OMISSIONS_SHOWN:
         say(f"  and {len(missed) - OMISSIONS_SHOWN} more: see `missed` in the JSON")

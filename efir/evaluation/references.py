@@ -1,18 +1,17 @@
 """Reads what a transcript is compared with: plain text, RTTM or another transcript."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from efir.documents import read_transcript
 from efir.evaluation.marks import Marked, marked_words
-from efir.exports.json import from_json
 from efir.exports.research import recording_id, speaker_spans
 from efir.folding import folded_words
 from efir.textfile import TextFileError, read_text
-from efir.transcript import Span, Transcript
+from efir.transcript import Span
 
 TEXT_SUFFIXES = ("", ".txt", ".text", ".ref")  # subtitles or a CTM, read as text, would have their times scored
 OTHER_RTTM_TYPES = """
@@ -32,15 +31,6 @@ class Reference(NamedTuple):
     @classmethod
     def of_text(cls, text: str, speech: list[tuple[Span, str]] | None = None) -> Self:
         return cls(scored_words(text), speech, marked_words(text.translate(_APOSTROPHES)))
-
-
-def read_transcript(path: Path) -> Transcript:
-    try:
-        return from_json(read_text(path))
-    except json.JSONDecodeError as error:
-        raise TextFileError(path, f"not Efir's JSON: {error.msg}", error.lineno) from error
-    except ValueError as error:
-        raise TextFileError(path, str(error)) from error
 
 
 def read_scored(path: Path) -> tuple[Reference, str]:

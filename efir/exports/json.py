@@ -6,7 +6,19 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from efir.transcript import UNDETERMINED, Media, Model, Omission, Provenance, Span, Speaker, Transcript, Turn, Word
+from efir.transcript import (
+    UNDETERMINED,
+    Alternative,
+    Media,
+    Model,
+    Omission,
+    Provenance,
+    Span,
+    Speaker,
+    Transcript,
+    Turn,
+    Word,
+)
 
 VERSION = 1
 
@@ -32,6 +44,7 @@ def _turn(turn: Turn) -> dict[str, object]:
             **_times(word),
             "confidence": word.confidence,
             "language": word.language,
+            **({"alternatives": [other._asdict() for other in word.alternatives]} if word.alternatives else {}),
         }
         for word in turn.words
     ]
@@ -76,6 +89,7 @@ def _read_turn(turn: Any, number: int) -> Turn:
                 word.get("confidence", 1.0),
                 word.get("language", language),
                 _text(word.get("spoken", "")),
+                tuple(Alternative(_text(one["text"]), float(one["score"])) for one in word.get("alternatives", ())),
             )
             for word in turn["words"]
         )

@@ -4,7 +4,7 @@ import os
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import Connection, insert, select, update
@@ -12,11 +12,14 @@ from sqlalchemy import Connection, insert, select, update
 from efir.errors import StorageError
 from efir.kb.corrections import carry_corrections
 from efir.kb.database import Database
+from efir.kb.language_models import StoredModels
+from efir.kb.lexicon import StoredLexicon
 from efir.kb.matching import match_voices
 from efir.kb.schema import newest_transcripts, recordings, speakers, transcripts, turns, voices
 from efir.kb.source import Source
 from efir.kb.voices import Voices
-from efir.transcript import Media, Model, Omission, Provenance, Speaker, Transcript, Turn, Word
+from efir.knowledge import Knowledge
+from efir.transcript import Alternative, Media, Model, Omission, Provenance, Speaker, Transcript, Turn, Word
 
 LARGEST_ID = 2**31 - 1
 
@@ -33,6 +36,12 @@ class Archive:
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self.database = Database(None if home is None else Path(home))
         self.voices = Voices(self.database)
+        self.lexicon = StoredLexicon(self.database)
+        self.language_models = StoredModels(self.database)
+
+    def knowledge(self) -> Knowledge:
+        """The lexicon and the language models as they are now, for a transcription."""
+        return Knowledge(tuple(self.lexicon.terms()), self.language_models.packed())
 
     def store(self, source: Source | str | os.PathLike[str], transcript: Transcript) -> int:
         """Adds a transcript of this file, whole or not at all, and returns the recording's id."""
@@ -73,7 +82,7 @@ class Archive:
             return Transcript(
                 row.duration_ms,
                 tuple(
-                    Turn(found[turn.speaker].shown, turn.language, tuple(Word(*word) for word in turn.words))
+                    Turn(found[turn.speaker].shown, turn.language, tuple(map(_read_word, turn.words)))
                     for turn in turn_rows
                 ),
                 tuple(Omission(**omission) for omission in row.missed),
@@ -129,5 +138,12 @@ def _turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object
         "language": turn.language,
         "start_ms": turn.start_ms,
         "end_ms": turn.end_ms,
-        "words": [[w.text, w.start_ms, w.end_ms, w.confidence, w.language, w.spoken] for w in turn.words],
+        "words": [
+            [w.text, w.start_ms, w.end_ms, w.confidence, w.language, w.spoken, *w.alternatives] for w in turn.words
+        ],
     }
+
+
+def _read_word(fields: list[Any]) -> Word:
+    text, start_ms, end_ms, confidence, language, spoken, *others = fields
+    return Word(text, start_ms, end_ms, confidence, language, spoken, tuple(map(Alternative._make, others)))

@@ -16,15 +16,26 @@ from efir.kb.source import Source
 LONGEST_STEM_BYTES = 230  # file systems allow 255, and a number and a suffix must fit
 
 
+def create_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"cannot create the output folder {folder}: {error.strerror}") from error
+
+
 def write_outputs(
-    database: Database, source: Source, name: str, folder: Path, files: Mapping[str, bytes]
+    database: Database, source: Source, name: str, folder: Path, files: Mapping[str, bytes], keep: Path | None = None
 ) -> list[Path]:
-    """`files` maps each suffix to its content. They take the first stem, made from `name`, that is free for all."""
+    """`files` maps each suffix to its content. They take the first stem, made from `name`, that is free for all.
+
+    `keep` is a file that was read for this run, which may be an earlier output with a user's corrections.
+    """
     try:
         # The write lock also keeps another process from taking the same stem meanwhile.
         with database.transaction(writes=True) as connection:
             stems = (stem for stem in _stems(name) if not _is_anothers(connection, source, folder / f"{stem}."))
             options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in stems)
+            options = (option for option in options if not (keep and _key(keep) in map(_key, option)))
             chosen = next(option for option in options if all(_is_free(connection, *file) for file in option.items()))
             _replace(chosen)
             for key in map(_key, chosen):

@@ -20,7 +20,7 @@ from sqlalchemy import (
     select,
 )
 
-REVISION = "0002"  # the newest migration
+REVISION = "0003"  # the newest migration
 
 metadata = MetaData(
     naming_convention={
@@ -64,7 +64,8 @@ turns = Table(
     Column("language", String, nullable=False),
     Column("start_ms", BigInteger, nullable=False),
     Column("end_ms", BigInteger, nullable=False),
-    Column("words", JSON, nullable=False),  # [[text, start_ms, end_ms, confidence, language, spoken], ...]
+    # Each is [text, start_ms, end_ms, confidence, language, spoken], and then any alternatives as [text, score].
+    Column("words", JSON, nullable=False),
 )
 
 # A person whom a user has named.
@@ -100,6 +101,24 @@ outputs = Table(
     Column("path", LargeBinary, primary_key=True),
     Column("source_path", LargeBinary, nullable=False),
     Column("source_sha256", String(64), nullable=False),
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("text", String, nullable=False),
+    Column("sounds_like", JSON, nullable=False),
+)
+
+# Made from a user's own text.
+language_models = Table(
+    "language_models",
+    metadata,
+    Column("language", String, primary_key=True),
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("words", BigInteger, nullable=False),  # in the text
+    Column("packed", LargeBinary, nullable=False),
 )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from efir.errors import EfirError, StorageError
 from efir.exports import export
 from efir.kb import Archive
-from efir.kb.outputs import write_outputs
+from efir.kb.outputs import create_folder, write_outputs
 from efir.kb.source import Source
 from efir.pipeline.transcriber import Transcriber
 from efir.progress import ProgressHook
@@ -46,10 +46,7 @@ def transcribe_files(
         except Exception as error:  # a fault of ours must not cost the other files
             return Outcome(path, error=f"unexpected {error!r}")
 
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StorageError(f"cannot create the output folder {folder}: {error.strerror}") from error
+    create_folder(folder)
     readers = Streams(transcriber.streams.count + 1)
     try:
         for outcome in readers.map(transcribe, paths):

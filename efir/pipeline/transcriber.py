@@ -1,6 +1,7 @@
 """The order of stages."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -9,13 +10,16 @@ from pathlib import Path
 from typing import Self
 
 from efir import __version__
+from efir.knowledge import Knowledge
+from efir.knowledge.guide import Guide
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speakers import assign_speakers
 from efir.pipeline.stages import Loader
 from efir.pipeline.steering import steered
 from efir.pipeline.utterances import EncodedChunk, decode_chunks, encode_chunk
-from efir.postprocessor import postprocess
+from efir.postprocessor.language import word_languages
+from efir.postprocessor.turns import postprocess
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.punctuation.fusion import fused
 from efir.settings import Settings
@@ -28,15 +32,24 @@ DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would l
 class Transcriber:
     """Loads its models on first use and keeps them. Several threads may call `transcribe` at once."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
+    def __init__(self, settings: Settings | None = None, knowledge: Knowledge | None = None) -> None:
+        self.settings, self.knowledge = settings or Settings(), knowledge or Knowledge()
+        self._guide = Guide(self.knowledge, partial(word_languages, expected=self.settings.language))
         self.streams = Streams(usable_cores())
         self._loader = Loader(self.settings, self.streams.count)
+
+    def knowing(self, knowledge: Knowledge) -> Self:
+        """A transcriber with another lexicon and language models. It shares all else, and closes with this one."""
+        other = copy(self)
+        other.knowledge, other._guide = knowledge, Guide(knowledge, self._guide.languages)
+        return other
 
     def transcribe(self, path: str | PathLike[str], progress: ProgressHook = ignore_progress) -> Transcript:
         settings = self.settings
         with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
             stages = self._loader.stages(progress)
+            if settings.search == "beam":
+                stages = stages._replace(recognizer=stages.recognizer.guided(self._guide))
             chunks = cut_chunks(reader.blocks(), stages.detector)
             encoded = self.streams.map(partial(encode_chunk, stages), chunks)
             encoded = _watched(encoded, str(path), reader.declared_ms, progress)
@@ -44,7 +57,8 @@ class Transcriber:
             utterances = [utterance for batch in decoded for utterance in batch]
         stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
         punctuate = partial(self.streams.map, partial(fused, stages.punctuator)) if stages.punctuator else list
-        turns = postprocess(steered(stretches, settings.language, stages.recognizer, self.streams), punctuate)
+        heard = steered(stretches, settings.language, stages.recognizer, self.streams)
+        turns = postprocess(heard, punctuate, self._guide.lexicon, numbers=settings.numbers == "digits")
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
 
         unheard = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]
@@ -60,10 +74,13 @@ class Transcriber:
 
 
 def transcribe(
-    path: str | PathLike[str], settings: Settings | None = None, progress: ProgressHook = ignore_progress
+    path: str | PathLike[str],
+    settings: Settings | None = None,
+    progress: ProgressHook = ignore_progress,
+    knowledge: Knowledge | None = None,
 ) -> Transcript:
     """One file's transcript. For many files, a Transcriber saves loading the models each time."""
-    with Transcriber(settings) as transcriber:
+    with Transcriber(settings, knowledge) as transcriber:
         return transcriber.transcribe(path, progress)
 
 

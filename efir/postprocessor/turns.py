@@ -1,10 +1,15 @@
-"""Mends each decoded stretch of words, punctuates each speaker's run of them, and cuts the runs into turns."""
+"""Mends each stretch of words, punctuates and writes each speaker's run of them, and cuts the runs into turns."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from efir.knowledge.lexicon import Lexicon
+from efir.postprocessor.alternatives import with_shown_alternatives
+from efir.postprocessor.joins import rejoined
 from efir.postprocessor.language import main_language, word_languages
 from efir.postprocessor.spelling import repaired, spoken_form
+from efir.postprocessor.terms import term_at, with_terms
+from efir.postprocessor.written import written_words
 from efir.transcript import Turn, Word
 
 PARAGRAPH_PAUSE_MS = 2_000
@@ -12,23 +17,35 @@ PARAGRAPH_MS = 45_000  # a longer turn ends with its sentence, so that a lecture
 RUN_PAUSE_MS = 4_000  # no sentence goes on after this
 SENTENCE_WORDS = 4
 
+NO_TERMS = Lexicon(())
+
 Punctuate = Callable[[list[Turn]], Iterable[Turn]]
 
 
-def postprocess(stretches: Iterable[Turn], punctuate: Punctuate = list) -> tuple[Turn, ...]:
+def postprocess(
+    stretches: Iterable[Turn], punctuate: Punctuate = list, lexicon: Lexicon = NO_TERMS, numbers: bool = True
+) -> tuple[Turn, ...]:
     """A stretch comes with the language to expect of it. `punctuate` gives each run new marks and capitals."""
-    mended = (part for stretch in stretches for part in _sentences(stretch.speaker, _mended(stretch)))
-    runs = [_closed(run) for run in punctuate(_joined(mended, _continues_run))]
+    mended = (part for stretch in stretches for part in _sentences(stretch.speaker, _mended(stretch, lexicon)))
+    runs = [_written(_closed(run), lexicon, numbers) for run in punctuate(_joined(mended, _continues_run))]
     return tuple(_joined((part for run in runs for part in _sentences(run.speaker, run.words)), _continues_turn))
 
 
-def _mended(stretch: Turn) -> list[Word]:
+def _mended(stretch: Turn, lexicon: Lexicon) -> list[Word]:
     mended, languages = [], word_languages([word.text for word in stretch.words], stretch.language)
     for word, language in zip(stretch.words, languages, strict=True):
         text = repaired(word.text, language)
         if spoken := spoken_form(text):
             mended.append(replace(word, text=text, spoken=spoken, language=language))
-    return mended
+    return list(rejoined(mended, lambda word: term_at([word], lexicon, word.language) is not None))
+
+
+def _written(run: Turn, lexicon: Lexicon, numbers: bool) -> Turn:
+    """A term stays as the user wrote it, whatever numerals it holds."""
+    pieces = (
+        words if is_term else written_words(words, numbers=numbers) for words, is_term in with_terms(run, lexicon)
+    )
+    return replace(run, words=tuple(with_shown_alternatives(word) for words in pieces for word in words))
 
 
 def _sentences(speaker: str, words: Sequence[Word]) -> Iterator[Turn]:

@@ -1,10 +1,13 @@
 """What the pipeline asks of a recognizer."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from efir.audio import Samples
 from efir.transcript import Model, Span, Word
+
+if TYPE_CHECKING:
+    from efir.knowledge.guide import Guide
 
 MAX_CHUNK_MS = 30_000  # Whisper's window, and the length past which Parakeet starts to drop phrases
 
@@ -17,6 +20,9 @@ class Recognizer(Protocol[Prepared, Encoded]):
 
     @property
     def model(self) -> Model: ...
+
+    def guided(self, guide: "Guide") -> Self:
+        """One that shares these weights, and decodes with the language models and the lexicon if it can."""
 
     def preprocess(self, samples: Samples) -> Prepared:
         """The work that may cross speaker turns, on a chunk of at most MAX_CHUNK_MS."""

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize, special
 
 from efir.data import FOLDER
-from efir.postprocessor import postprocess
+from efir.postprocessor.turns import postprocess
 from efir.punctuation.fusion import bare_tokens, capital_evidence, mark_evidence
 from efir.punctuation.labels import SENTENCE_ENDS, Mark
 from efir.punctuation.punctuator import Punctuator

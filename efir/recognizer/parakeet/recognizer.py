@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import av
 import numpy as np
 
 from efir import data
 from efir.audio import Floats, Samples
+from efir.knowledge.guide import Guide
 from efir.models.cache import Weights, converted
 from efir.models.int8 import exact_weight_limit
 from efir.models.session import Session
 from efir.progress import ProgressHook, ignore_progress
+from efir.recognizer.parakeet.beam import Alphabet
 from efir.recognizer.parakeet.decoder import Decoder
 from efir.recognizer.parakeet.features import power_spectrum
 from efir.recognizer.parakeet.layout import FRAME_MS
-from efir.recognizer.parakeet.words import Spelling, spell, to_words
+from efir.recognizer.parakeet.rescoring import Rescorer
+from efir.recognizer.parakeet.words import Spelling, spelled, to_words
 from efir.recognizer.splice import Splice
-from efir.settings import MAIN_LANGUAGES
+from efir.settings import MAIN_LANGUAGES, SearchName
 from efir.transcript import Model, Span, Word
 
 WEIGHTS = Weights(
@@ -78,8 +82,15 @@ class Parakeet:
         self._upper = loader.submit(Session, graphs / "upper.onnx")
         loader.shutdown(wait=False)
         self._lower = LowerHalf(graphs)
-        self._decoder = Decoder(graphs)
+        self.decoder = Decoder(graphs)
+        self._alphabet = Alphabet(self.decoder.pieces)
+        self.rescorer: Rescorer | None = None
         self._prompt = cache(lambda language: self._lower(_read_prompt(language)).layers[-1])
+
+    def guided(self, guide: Guide) -> Self:
+        guided = copy(self)
+        guided.rescorer = Rescorer(self.decoder, self._alphabet, guide)
+        return guided
 
     def preprocess(self, samples: Samples) -> Lower:
         return self._lower(samples)
@@ -97,11 +108,14 @@ class Parakeet:
         return Upper(splice, self._upper.result()(hidden=np.concatenate([prompt, *parts])[None])[0][0])
 
     def decode(self, speeches: Sequence[Upper]) -> list[list[Word]]:
-        spelled = zip(speeches, self.spell(speeches), strict=True)
-        return [splice.restored(to_words(spellings, splice.span)) for (splice, _), spellings in spelled]
+        search: SearchName = "beam" if self.rescorer else "greedy"
+        pairs = zip(speeches, self.spell(speeches), strict=True)
+        return [splice.restored(to_words(spellings, splice.span, search)) for (splice, _), spellings in pairs]
 
     def spell(self, speeches: Sequence[Upper]) -> list[list[Spelling]]:
-        return [spell(tokens, self._decoder.pieces) for tokens in self._decoder([upper.encoded for upper in speeches])]
+        turns = [upper.encoded for upper in speeches]
+        paths = self.decoder.greedy(turns)
+        return self.rescorer(turns, paths) if self.rescorer else [spelled(path, self.decoder.pieces) for path in paths]
 
 
 def _read_prompt(language: str) -> Samples:

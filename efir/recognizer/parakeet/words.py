@@ -2,14 +2,17 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from efir import data
-from efir.recognizer.parakeet.decoder import Token
+from efir.recognizer.parakeet.decoder import Step
 from efir.recognizer.parakeet.layout import FRAME_MS
-from efir.transcript import Cues, Span, Word
+from efir.recognizer.parakeet.tokens import Token, to_tokens
+from efir.settings import SearchName
+from efir.transcript import Alternative, Cues, Span, Word
 
 WORD_START = "▁"
 CALIBRATION = json.loads((data.FOLDER / "confidence.json").read_bytes())  # from training/confidence.py
@@ -21,6 +24,13 @@ class Spelling(NamedTuple):
     text: str
     tokens: list[Token]
     cues: Cues
+    posterior: float = 1.0  # among the hypotheses of a beam search
+    alternatives: tuple[Alternative, ...] = ()
+    is_listed: bool = True  # in the dictionary
+
+
+def spelled(path: Sequence[Step], pieces: Sequence[str]) -> list[Spelling]:
+    return spell(to_tokens(path, pieces), pieces)
 
 
 def spell(tokens: Sequence[Token], pieces: Sequence[str]) -> list[Spelling]:
@@ -46,6 +56,12 @@ def spell(tokens: Sequence[Token], pieces: Sequence[str]) -> list[Spelling]:
     return spellings
 
 
+def bare_words(joined_pieces: str) -> list[str]:
+    """The words that `spell` would give, without their marks."""
+    words = re.sub(r"<(?!unk>)[^>]*>", "", joined_pieces).split(WORD_START)
+    return [word.strip(",.?!:") for word in words if any(map(str.isalnum, word))]
+
+
 def _cues(initial: Token, after: Token | None) -> Cues:
     return Cues((max(1 - sum(after.marks), 0), *after.marks), initial.capital) if after and after.marks else Cues()
 
@@ -65,12 +81,15 @@ def evidence(spellings: Sequence[Spelling]) -> list[list[float]]:
             around[index],
             around[index + 2],
             overall,
+            math.log(1.01 - word.posterior),
+            word.posterior,
+            float(not word.is_listed),
         ]
         for index, word in enumerate(spellings)
     ]
 
 
-def to_words(spellings: Sequence[Spelling], turn: Span) -> list[Word]:
+def to_words(spellings: Sequence[Spelling], turn: Span, search: SearchName = "greedy") -> list[Word]:
     """A word lasts until its last token ends or the next word starts."""
     starts = [min(turn.start_ms + word.tokens[0].frame * FRAME_MS, turn.end_ms) for word in spellings]
     words = []
@@ -79,6 +98,7 @@ def to_words(spellings: Sequence[Spelling], turn: Span) -> list[Word]:
     ):
         last = word.tokens[-1]
         end_ms = min(turn.start_ms + (last.frame + max(last.frames, 1)) * FRAME_MS, next_ms)
-        odds = math.exp(sum(weight * sign for weight, sign in zip(CALIBRATION["weights"], signs, strict=True)))
-        words.append(Word(word.text, start_ms, end_ms, round(odds / (1 + odds), 3), cues=word.cues))
+        odds = math.exp(sum(weight * sign for weight, sign in zip(CALIBRATION[search], signs, strict=True)))
+        confidence = round(odds / (1 + odds), 3)
+        words.append(Word(word.text, start_ms, end_ms, confidence, alternatives=word.alternatives, cues=word.cues))
     return words

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import ctranslate2
 import numpy as np
@@ -12,6 +12,7 @@ from faster_whisper.tokenizer import Tokenizer
 
 from efir.audio import Samples, crop, duration_ms
 from efir.errors import ModelError, OptionError, first_line
+from efir.knowledge.guide import Guide
 from efir.progress import ProgressHook
 from efir.recognizer.splice import Splice
 from efir.recognizer.whisper.inventions import drop_inventions
@@ -54,6 +55,10 @@ class Whisper:
         self._vocabulary = loaded.hf_tokenizer
         self._log_mel = FeatureExtractor(feature_size=loaded.model.n_mels)
         self._expected_language = language
+
+    def guided(self, guide: Guide) -> Self:
+        """CTranslate2's search takes no scores from outside."""
+        return self
 
     def preprocess(self, samples: Samples) -> Samples:
         """Nothing is shared between turns: even the features are scaled by the loudest sound in them."""

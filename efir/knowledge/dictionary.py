@@ -1,0 +1,60 @@
+"""The Ukrainian and Russian dictionaries. Nothing else in Efir knows that they are pymorphy3's."""
+
+from functools import cache, lru_cache
+from threading import Lock
+from typing import Any
+
+LANGUAGES = ("uk", "ru")
+_NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr"}
+_loading = Lock()
+
+
+@lru_cache(maxsize=200_000)
+def is_word(word: str, language: str) -> bool:
+    """For a word in lower case, with the ASCII apostrophe. Names count."""
+    return language in LANGUAGES and bool(_analyzer(language).word_is_known(word))
+
+
+@lru_cache(maxsize=200_000)
+def begins_word(prefix: str, language: str) -> bool:
+    return next(_analyzer(language).dictionary.words.iterkeys(prefix), None) is not None
+
+
+@lru_cache(maxsize=50_000)
+def is_name(word: str, language: str) -> bool:
+    """Whether the dictionary has the word only as a name. The Ukrainian one marks people, and not places."""
+    return is_word(word, language) and all(parse.tag.grammemes & _NAMES for parse in _analyzer(language).parse(word))
+
+
+def is_verb(word: str, language: str) -> bool:
+    """Whether the word can only be a verb."""
+    return is_word(word, language) and all(
+        parse.tag.POS in ("VERB", "INFN") for parse in _analyzer(language).parse(word)
+    )
+
+
+def headword(word: str, language: str) -> str:
+    """The word itself, if it is one or is unknown."""
+    heads = [parse.normal_form for parse in _analyzer(language).parse(word)] if is_word(word, language) else [word]
+    return word if word in heads else str(heads[0])
+
+
+def lexeme(word: str, language: str) -> set[str]:
+    """Every form that the dictionary has. Київ is also a form of кий, so a headword stands only for itself."""
+    if not is_word(word, language):
+        return set()
+    parses = _analyzer(language).parse(word)
+    own = [parse for parse in parses if parse.normal_form == word or "nomn" in parse.tag.grammemes]
+    return {form.word for parse in own or parses for form in parse.lexeme}
+
+
+def _analyzer(language: str) -> Any:
+    with _loading:
+        return _loaded(language)
+
+
+@cache
+def _loaded(language: str) -> Any:
+    import pymorphy3
+
+    return pymorphy3.MorphAnalyzer(lang=language)

@@ -1,0 +1,84 @@
+"""The forms of a name or a term: from the dictionary, or else from its ending."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rapidfuzz.distance import Prefix
+
+from efir.folding import WORD, folded_words
+from efir.knowledge.dictionary import LANGUAGES, is_word, lexeme
+
+# An ending, and what takes its place. The first that fits counts.
+_DECLENSIONS = {
+    "uk": {
+        "(?<=[цсз]ьк)а": "ої ій у ою",
+        "ий": "ого ому им ім а ої ій у ою і их ими",
+        "(?<=[оеє]в)а|(?<=[іи]н)а": "ої ій и і у ою о",
+        "ка": "ки ці ку кою ко",
+        "га": "ги зі гу гою го",
+        "ха": "хи сі ху хою хо",
+        "(?<=[жчшщ])а": "і у ею е",
+        "а": "и і у ою о",
+        "(?<=[аеиіоу'ь])я": "ї ю єю є",
+        "я": "і ю ею е",
+        "о": "а у ові ом і",
+        "ець": "ця цю цеві цем ці",
+        "ь": "я ю еві ем і ів",
+        "й": "я ю єві єм ї їв",
+        "к": "ка ку кові ком ці ки ків",
+        "(?<=[жчшщ])": "а у еві ем і ів",
+        "(?<=[оеє]в)|(?<=[іїи]н)": "а у ові ом им і е",
+        "(?<=[бвгґдзлмнпрстфхц])": "а у ові ом і е и ів ам ами ах",
+    },
+    "ru": {
+        "[иыо]й": "ого ому им ым ом ия ию ием ии",
+        "ая": "ой ую",
+        "(?<=[гкхжчшщ])а": "и е у ой ей",
+        "а": "ы е у ой",
+        "я": "и е ю ей",
+        "[ьй]": "я ю ем е и",
+        "(?<=[жчшщц])": "а у ем ом е",
+        "(?<=[бвгдзклмнпрстфх])": "а у ом ым е ы ов ам ами ах",
+    },
+}
+_OWN_LETTERS = {"uk": "[іїєґ']", "ru": "[ыэъё]"}
+SHORTEST_DECLINED = 3
+
+
+def languages_of(words: Sequence[str]) -> tuple[str, ...]:
+    """Where the words may be heard. Одеса must not be written for the Russian Одесса; Latin letters serve both."""
+    by_letters = [language for language in LANGUAGES if re.search(_OWN_LETTERS[language], "".join(words))]
+    if len(by_letters) == 1:
+        return (by_letters[0],)
+    return LANGUAGES
+
+
+def is_foreign(word: str, language: str) -> bool:
+    """Whether only the other language's dictionary has the word."""
+    return not is_word(word, language) and any(is_word(word, other) for other in LANGUAGES if other != language)
+
+
+@lru_cache(maxsize=50_000)
+def forms(word: str, language: str) -> tuple[str, ...]:
+    """The word itself comes first. All are in lower case."""
+    found = lexeme(word, language)
+    # The dictionary may know a surname only as a woman's, which does not decline.
+    if len(found) <= 1 and len(word) >= SHORTEST_DECLINED:
+        for ending, others in _DECLENSIONS.get(language, {}).items():
+            if match := re.search(f"(?:{ending})$", word):
+                found = {word[: match.start()] + other for other in others.split()}
+                break
+    return (word, *sorted(found - {word}))
+
+
+def respelled(text: str, new_forms: Sequence[str]) -> str:
+    """The text with each of its words in another form, and with its own capitals and marks."""
+    remaining = iter(new_forms)
+
+    def changed(word: re.Match[str]) -> str:
+        form = next(remaining)
+        kept = Prefix.similarity(form, folded_words(word[0])[0])
+        return word[0][:kept] + form[kept:] if kept else form.capitalize() if word[0][0].isupper() else form
+
+    return WORD.sub(changed, text)

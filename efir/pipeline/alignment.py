@@ -1,0 +1,94 @@
+"""Gives the words of an existing script their times."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise
+from os import PathLike
+from typing import NamedTuple
+
+from efir.errors import EfirError
+from efir.folding import folded_words
+from efir.pipeline.pairing import Pair, Said, paired
+from efir.pipeline.teaching import language_models
+from efir.pipeline.transcriber import Transcriber
+from efir.postprocessor.spelling import spoken_form
+from efir.postprocessor.written import written_words
+from efir.progress import ProgressHook, ignore_progress
+from efir.transcript import Omission, Transcript, Word
+
+MOST_WORDS = 500_000  # about two days of speech
+# A word, with the marks that stand apart before it or after it. An opening one goes with the next word.
+_WORD = re.compile(r"(?:[^\w\s]+\s+)*+\S*\w\S*(?:\s+[^\w\s«„(\[№$]+(?!\S))*")
+
+
+class Unit(NamedTuple):
+    """One word of a script, or several that are written as one, such as a number in words."""
+
+    texts: list[str]
+    key: str
+
+
+def align(
+    transcriber: Transcriber, path: str | PathLike[str], text: str, progress: ProgressHook = ignore_progress
+) -> Transcript:
+    """The script's words that were spoken, as they are written. `missed` has the rest, and the speech that it lacks.
+
+    The recording is decoded with the script as its language model, so the script wins wherever the sound allows.
+    """
+    paragraphs = unicodedata.normalize("NFC", text).splitlines()
+    words = [" ".join(word.split()) for paragraph in paragraphs for word in _WORD.findall(paragraph)]
+    if not 0 < len(words) <= MOST_WORDS:
+        raise EfirError(f"a script may have at most {MOST_WORDS:,} words" if words else "the script has no words")
+    models = {language: packed for language, (_, packed) in language_models(paragraphs).items()}
+    taught = transcriber.knowing(replace(transcriber.knowledge, language_models=models))
+    return with_script(taught.transcribe(path, progress), words)
+
+
+def with_script(transcript: Transcript, script: Sequence[str]) -> Transcript:
+    units, heard = list(_units(script)), list(transcript.words)
+    owners = [index for index, turn in enumerate(transcript.turns) for _ in turn.words]
+    pairs = list(paired([unit.key for unit in units], [Said(_key(word.text), word.confidence) for word in heard]))
+    turns = []
+    for owner, own in groupby(pairs, key=lambda pair: owners[pair.heard.start]):
+        words = (word for pair in own for word in _timed(pair, units, heard))
+        turns.append(replace(transcript.turns[owner], words=tuple(words)))
+    missed = sorted([*transcript.missed, *_unpaired(pairs, units, heard)], key=lambda omission: omission.start_ms)
+    voices = {turn.speaker for turn in turns}
+    speakers = tuple(speaker for speaker in transcript.speakers if speaker.shown in voices)
+    return replace(transcript, turns=tuple(turns), missed=tuple(missed), speakers=speakers)
+
+
+def _units(script: Sequence[str]) -> Iterator[Unit]:
+    """Here a word's times are its place in the script."""
+    for word in written_words([Word(text, place, place + 1, 1) for place, text in enumerate(script)]):
+        yield Unit(list(script[word.start_ms : word.end_ms]), _key(word.text))
+
+
+def _key(text: str) -> str:
+    return "".join(folded_words(text))
+
+
+def _timed(pair: Pair, units: Sequence[Unit], heard: Sequence[Word]) -> Iterator[Word]:
+    """Several words share their time by their lengths."""
+    texts, said = [text for index in pair.script for text in units[index].texts], [heard[at] for at in pair.heard]
+    start_ms, length_ms = said[0].start_ms, said[-1].end_ms - said[0].start_ms
+    ends = list(accumulate(map(len, texts), initial=0))
+    confidence = round(min(word.confidence for word in said) * pair.likeness, 3)
+    for text, (first, stop) in zip(texts, pairwise(ends), strict=True):
+        spoken = spoken_form(text)
+        spoken = " ".join(word.spoken for word in said) if len(texts) == 1 and not spoken.isalpha() else spoken
+        times = (start_ms + length_ms * edge // ends[-1] for edge in (first, stop))
+        yield Word(text, next(times), next(times), confidence, said[0].language, spoken)
+
+
+def _unpaired(pairs: Sequence[Pair], units: Sequence[Unit], heard: Sequence[Word]) -> Iterator[Omission]:
+    done = heard_done = 0
+    for script, said, _ in [*pairs, Pair(range(len(units), 0), range(len(heard), 0), 0)]:
+        if texts := [text for unit in units[done : script.start] for text in unit.texts]:
+            at_ms = heard[heard_done - 1].end_ms if heard_done else 0
+            yield Omission("not_spoken", at_ms, at_ms, " ".join(texts))
+        if extra := heard[heard_done : said.start]:
+            yield Omission("not_in_script", extra[0].start_ms, extra[-1].end_ms, " ".join(word.text for word in extra))
+        done, heard_done = script.stop, said.stop

@@ -1,0 +1,157 @@
+"""Beam search over short stretches of several turns at once, with the language models and the lexicon fused in."""
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+from efir.audio import Floats
+from efir.knowledge.guide import Fusion, Prefix
+from efir.recognizer.parakeet.decoder import Context, Decoder, Outlook, Step, least_frames
+
+# On the dev sets, half as much again of each costs 40% more time for 2.5% fewer errors. Logarithms are natural.
+WIDTH = 8
+MARGIN = 9.0  # a hypothesis this far behind the best is dropped
+BRANCHES = 8  # the pieces tried at a step
+TERM_DEPTH = 14.0  # a piece that goes on with a term is tried, up to this far below the best
+LEAST_DURATION_CHANCE = 0.15
+SLACK_FRAMES = 2  # by which a hypothesis may reach its goal earlier or later than the greedy path
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Alphabet:
+    """The pieces as a language model reads them: in lower case, without marks, with a space before each word."""
+
+    def __init__(self, pieces: Sequence[str]) -> None:
+        self.letters = [
+            "'" * (piece == "<unk>") if "<" in piece else re.sub(r"[^\w ']", "", re.sub("[▁-]", " ", piece.lower()))
+            for piece in pieces
+        ]
+        spelling: defaultdict[str, list[int]] = defaultdict(list)
+        for piece, letters in enumerate(self.letters):
+            spelling[letters].append(piece)
+        self._beginning = lru_cache(50_000)(
+            lambda text: [piece for end in range(1, len(text) + 1) for piece in spelling.get(text[:end], ())]
+        )
+
+    def text(self, steps: Sequence[Step]) -> str:
+        return "".join([self.letters[step.piece] for step in steps])
+
+    def beginning(self, texts: Iterable[str]) -> set[int]:
+        """The pieces with which any of the texts can begin."""
+        return set().union(*map(self._beginning, texts))
+
+
+class Goal(NamedTuple):
+    """A word that the greedy path is sure of, and the frame of its last piece."""
+
+    word: str
+    frame: int
+
+
+class Hypothesis(NamedTuple):
+    score: float  # with the text's
+    heard: float  # the logarithm of the recognizer's own chance
+    text: Prefix
+    context: Context
+    frame: int
+    steps: tuple[Step, ...] = ()
+
+
+class Search:
+    """From a step of the greedy path, after the words `before`, to a goal or else to the turn's end."""
+
+    def __init__(
+        self, encoded: Floats, start: Step, before: Sequence[str], goal: Goal | None, fusion: Fusion, alphabet: Alphabet
+    ) -> None:
+        self.encoded, self.fusion, self._alphabet, self._goal = encoded, fusion, alphabet, goal
+        self._stop_frame = min(goal.frame + SLACK_FRAMES + 1, len(encoded)) if goal else len(encoded)
+        self.start = Prefix(tuple(before))
+        self._term_starts = alphabet.beginning(" " + form for form in fusion.term_endings(""))
+        self._term_pieces: dict[str, list[int]] = {}
+        self.beam = [Hypothesis(0.0, 0.0, self.start, start.context, start.frame)]
+        self.finished: dict[tuple[str, ...], Hypothesis] = {}
+
+    def take_due(self) -> list[Hypothesis]:
+        """Those furthest behind go first, so that paths to the same text meet and are added up."""
+        frame = min(hypothesis.frame for hypothesis in self.beam)
+        due = [hypothesis for hypothesis in self.beam if hypothesis.frame == frame]
+        self.beam = [hypothesis for hypothesis in self.beam if hypothesis.frame != frame]
+        return due
+
+    def advance(self, due: Sequence[Hypothesis], outlooks: Sequence[Outlook], logits: Floats) -> None:
+        beam, goal = {(one.text.words, one.text.letters, one.frame): one for one in self.beam}, self._goal
+        floor = max(one.score for one in (*due, *self.beam, *self.finished.values())) - 2 * MARGIN
+        for parent, outlook, row in zip(due, outlooks, logits, strict=True):
+            is_near = goal and abs(parent.frame - goal.frame) <= SLACK_FRAMES
+            for child in self._children(parent, outlook, row, floor):
+                words, letters = child.text[:2]
+                if (
+                    child.frame >= self._stop_frame
+                    if goal is None
+                    else is_near and letters == goal.word != parent.text.letters
+                ):
+                    _add(self.finished, (*words, *letters.split()), child)
+                elif child.frame < self._stop_frame:
+                    _add(beam, (words, letters, child.frame), child)
+        best = heapq.nlargest(WIDTH, beam.values(), key=attrgetter("score"))
+        floor = max((one.score for one in (*best[:1], *self.finished.values())), default=0) - MARGIN
+        self.beam = [hypothesis for hypothesis in best if hypothesis.score > floor]
+
+    def _children(self, parent: Hypothesis, outlook: Outlook, logits: Floats, floor: float) -> Iterator[Hypothesis]:
+        least = min(LEAST_DURATION_CHANCE, max(outlook.durations))
+        durations = [(frames, chance) for frames, chance in enumerate(outlook.durations) if chance >= least]
+        total = sum(chance for _, chance in durations)
+        for piece, chance in self._choices(parent.text.letters, outlook, logits).items():
+            letters = self._alphabet.letters[piece]
+            if parent.text is self.start and self.start.words and letters[:1].strip():
+                continue  # it would lengthen the word before the stretch
+            text = self.fusion.extended(parent.text, letters) if letters else parent.text
+            if (heard := parent.heard + math.log(chance / total)) + text.score < floor:
+                continue
+            context, fewest = parent.context.after(piece), least_frames(piece, parent.frame, parent.steps)
+            for frames, duration_chance in durations:
+                step = Step(parent.context, parent.frame, outlook, piece, chance, max(frames, fewest))
+                timed = heard + math.log(duration_chance)
+                yield Hypothesis(
+                    timed + text.score, timed, text, context, step.frame + step.frames, (*parent.steps, step)
+                )
+
+    def _choices(self, letters: str, outlook: Outlook, logits: Floats) -> dict[int, float]:
+        choices = outlook.chances
+        if len(choices) > BRANCHES:
+            choices = {piece: choices[piece] for piece in heapq.nlargest(BRANCHES, choices, key=choices.__getitem__)}
+        if not self._term_starts:
+            return choices
+        if letters not in self._term_pieces:
+            self._term_pieces[letters] = [
+                *self._term_starts,
+                *self._alphabet.beginning(self.fusion.term_endings(letters)),
+            ]
+        pieces, best = self._term_pieces[letters], outlook.chances[outlook.best]
+        depths = zip(pieces, (logits[pieces] - logits[outlook.best]).tolist(), strict=True)
+        return {piece: best * math.exp(depth) for piece, depth in depths if depth > -TERM_DEPTH} | choices
+
+
+def _add(hypotheses: dict[Key, Hypothesis], key: Key, new: Hypothesis) -> None:
+    """Two paths to one text count as one, with the steps of the likelier."""
+    if old := hypotheses.get(key):
+        new, old = (new, old) if new.heard > old.heard else (old, new)
+        gain = math.log1p(math.exp(old.heard - new.heard))
+        new = Hypothesis(new.score + gain, new.heard + gain, *new[2:])
+    hypotheses[key] = new
+
+
+def run(decoder: Decoder, searches: Sequence[Search]) -> None:
+    while searches := [search for search in searches if search.beam]:
+        due = [(search, search.take_due()) for search in searches]
+        contexts = [one.context for _, own in due for one in own]
+        outlooks, logits = decoder.look(contexts, [search.encoded[one.frame] for search, own in due for one in own])
+        for search, own in due:
+            search.advance(own, outlooks[: len(own)], logits[: len(own)])
+            outlooks, logits = outlooks[len(own) :], logits[len(own) :]

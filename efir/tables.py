@@ -1,0 +1,77 @@
+"""Users' tables, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from efir.textfile import TextFileError, read_text
+
+SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a cell, so it comes last
+HEADER_WITHIN = 20  # rows; a title and notes may stand above it
+
+Columns = Mapping[str, str]  # each column's name, and the headings that mean it, without spaces
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Header(NamedTuple):
+    position: int  # among the rows
+    places: dict[str, int]
+
+    def cell(self, cells: Sequence[str], column: str) -> str:
+        place = self.places.get(column, len(cells))
+        return cells[place] if place < len(cells) else ""
+
+
+def read_rows(path: Path | None, columns: Columns) -> list[Row]:
+    """The rows that are neither empty nor comments. The header settles the separator, or else the rows do."""
+    text = re.sub(r"(?i)\Asep=.$", "", read_text(path), flags=re.MULTILINE)
+
+    def merit(rows: list[Row]) -> tuple[int, bool]:
+        header = find_header(rows, columns)
+        return len(header.places) if header else 0, any(len(row.cells) > 1 for row in rows)
+
+    readings, errors = [], []
+    for separator in [separator for separator in SEPARATORS if separator in text] or SEPARATORS[0]:
+        try:
+            readings.append(_rows(path, text, separator))
+        except TextFileError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    return max(readings, key=merit)
+
+
+def find_header(rows: Sequence[Row], columns: Columns) -> Header | None:
+    """The row that names the most columns, the first of `columns` among them."""
+    meanings = {heading: column for column, headings in columns.items() for heading in _keys(headings.split())}
+    headers = []
+    for position, (_, cells) in enumerate(rows[:HEADER_WITHIN]):
+        named = [(meanings[key], place) for place, key in enumerate(_keys(cells)) if key in meanings]
+        # Further down, one such word in a plain list is more likely an entry than a heading.
+        if next(iter(columns)) in (places := dict(reversed(named))) and (position < 3 or len(cells) > 1):
+            headers.append(Header(position, places))
+    return max(headers, key=lambda header: len(header.places), default=None)
+
+
+def _keys(headings: Sequence[str]) -> list[str]:
+    return [re.sub(r"\(.*\)|[\W_ʼ]", "", heading.lower()) for heading in headings]
+
+
+def _rows(path: Path | None, text: str, separator: str) -> list[Row]:
+    reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), [], 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if any(cells) and not cells[0].startswith("# "):
+                rows.append(Row(line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise TextFileError(path, f"not a table: {error}", line) from error
+    return rows

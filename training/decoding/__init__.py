@@ -1,0 +1,1 @@
+"""Recipes for the language model and the weights of the search."""
