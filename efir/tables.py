@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from efir.textfile import TextFileError, read_text
 
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a cell, so it comes last
 HEADER_WITHIN = 20  # rows; a title and notes may stand above it
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 Columns = Mapping[str, str]  # each column's name, and the headings that mean it, without spaces
 
@@ -60,6 +61,14 @@ def find_header(rows: Sequence[Row], columns: Columns) -> Header | None:
     return max(headers, key=lambda header: len(header.places), default=None)
 
 
+def as_table(rows: Iterable[Sequence[str]]) -> str:
+    """With tabs. A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first."""
+    text = io.StringIO()
+    cells = (["'" * cell.startswith(_FORMULA_STARTS) + cell for cell in row] for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
+    return text.getvalue()
+
+
 def _keys(headings: Sequence[str]) -> list[str]:
     return [re.sub(r"\(.*\)|[\W_ʼ]", "", heading.lower()) for heading in headings]
 
@@ -68,7 +77,7 @@ def _rows(path: Path | None, text: str, separator: str) -> list[Row]:
     reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), [], 1
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells = [cell[cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) :].strip() for cell in cells]
             if any(cells) and not cells[0].startswith("# "):
                 rows.append(Row(line, cells))
             line = reader.line_num + 1

@@ -33,7 +33,7 @@ FOLDS = 5
 def labelled(recognizer: Parakeet, turns: list[Upper], clip: dict) -> Iterator[tuple[list[float], bool]]:
     heard = [
         (part, signs)
-        for spellings in recognizer.spell(turns)
+        for spellings in recognizer.spell(turns)[1]
         for word, signs in zip(spellings, evidence(spellings), strict=True)
         for part in folded_words(repaired(word.text, clip["language"]))
     ]

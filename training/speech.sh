@@ -22,3 +22,4 @@ clip tests/data/question-uk.flac natalia "Розкажіть, будь ласк�
 clip tests/data/answer-ru.flac aleksandr "Мы ехали домой и вдруг увидели, что горит соседний дом."
 clip tests/data/reply-uk.flac natalia "Шкода."
 clip tests/data/reply-ru.flac aleksandr "Да, конечно."
+clip tests/data/names-uk.flac natalia "Тренер зустрівся з Ейнаром Гвяздовським біля Мхедріоні і проїхав двадцять п'ять кілометрів."

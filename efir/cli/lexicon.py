@@ -38,13 +38,14 @@ def import_terms(
 def list_terms(as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False) -> None:
     """Print the terms, with what each sounds like after a tab."""
     from efir.kb import Archive
+    from efir.tables import as_table
 
     with Archive() as archive:
         terms = archive.lexicon.terms()
     if as_json:
         emit(json.dumps([term._asdict() for term in terms], ensure_ascii=False) + "\n")
     elif terms:
-        emit("".join(f"{text}\t{'; '.join(sounds)}\n" for text, sounds in [Term("term", ("sounds like",)), *terms]))
+        emit(as_table([("term", "sounds like"), *((text, "; ".join(sounds)) for text, sounds in terms)]))
     else:
         say("The lexicon is empty.")
 

@@ -1,11 +1,14 @@
 """The Ukrainian and Russian dictionaries. Nothing else in Efir knows that they are pymorphy3's."""
 
+import re
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any
 
 LANGUAGES = ("uk", "ru")
+LONGEST_WORD = 40
 _NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr"}
+_SLIPS = {"Dist", "Erro"}
 _loading = Lock()
 
 
@@ -13,6 +16,23 @@ _loading = Lock()
 def is_word(word: str, language: str) -> bool:
     """For a word in lower case, with the ASCII apostrophe. Names count."""
     return language in LANGUAGES and bool(_analyzer(language).word_is_known(word))
+
+
+@lru_cache(maxsize=50_000)
+def is_correct(word: str, language: str) -> bool:
+    """The dictionaries also list common misspellings, such as обєкт."""
+    return is_word(word, language) and any(
+        not parse.tag.grammemes & _SLIPS for parse in _analyzer(language).parse(word)
+    )
+
+
+@lru_cache(maxsize=50_000)
+def homophone(word: str, language: str) -> str | None:
+    """For a word that the dictionary lacks, its one word that differs by a doubled consonant, which no ear can tell."""
+    consonants = [match.start() for match in re.finditer("(?<=.)[бвгґджзклмнпрстфхцчш]", word[:LONGEST_WORD])]
+    others = {word[:at] + (word[at + 1 :] if word[at] == word[at - 1] else word[at] + word[at:]) for at in consonants}
+    found = [] if is_word(word, language) else [other for other in others if is_correct(other, language)]
+    return found[0] if len(found) == 1 else None
 
 
 @lru_cache(maxsize=200_000)

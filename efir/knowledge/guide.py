@@ -1,12 +1,12 @@
 """All that steers the decoder's search: a scorer for each language, and the lexicon's terms that may be near."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
 from efir.knowledge import Knowledge
-from efir.knowledge.dictionary import LANGUAGES
+from efir.knowledge.dictionary import LANGUAGES, homophone
 from efir.knowledge.lexicon import Lexicon, Reading, is_ordinary
 from efir.knowledge.ngrams import ORDER, NGrams
 from efir.knowledge.scoring import WEIGHTS, Scorer, Signs
@@ -56,9 +56,13 @@ class Guide:
                 self._scorers[language] = Scorer(language, NGrams.from_bytes(packed) if packed else None, self._weights)
         return self._scorers.get(language)
 
-    def fusion(self, language: str, readings: Iterable[Reading], foreign: Iterable[str]) -> "Fusion":
+    def fusion(
+        self, language: str, readings: Iterable[Reading], own: Iterable[str], foreign: Iterable[str]
+    ) -> "Fusion":
+        """For a stretch whose greedy words are `own` in this language, and `foreign` in others."""
+        homophones = {word: other for word in own if (other := homophone(word, language))}
         boosts = [self._boost(reading, language) for reading in dict.fromkeys(readings)]
-        return Fusion(self.scorer(language), [boost for boost in boosts if boost.words], set(foreign))
+        return Fusion(self.scorer(language), [boost for boost in boosts if boost.words], set(foreign), homophones)
 
     def _boost_of(self, reading: Reading, language: str) -> Boost:
         """All forms of a word earn the same, or a following і or у would pay to be taken for its ending."""
@@ -76,9 +80,15 @@ class Guide:
 
 
 class Fusion:
-    """Scores the texts of one stretch. Its `foreign` words, of another language, are not held against the models."""
+    """Scores the texts of one stretch. Its `foreign` words, of another language, are not held against the models.
 
-    def __init__(self, scorer: Scorer | None, boosts: Sequence[Boost], foreign: set[str]) -> None:
+    A greedy word counts as its homophone in the dictionary, or мароканських would lose to американських.
+    """
+
+    def __init__(
+        self, scorer: Scorer | None, boosts: Sequence[Boost], foreign: set[str], homophones: Mapping[str, str]
+    ) -> None:
+        self._homophones = homophones
         self.scorer, self.foreign, self._boosts = scorer, foreign, boosts
         self._words: dict[tuple[str, tuple[str, ...]], float] = {}
         self._lookaheads: dict[str, float] = {}
@@ -105,7 +115,8 @@ class Fusion:
         return [ending for boost in self._boosts for ending in boost.endings.get(boost.key(letters), ())]
 
     def _word(self, word: str, context: tuple[str, ...]) -> float:
-        score = self.scorer.word(word, context) if self.scorer and word not in self.foreign else 0.0
+        spelling = self._homophones.get(word, word)
+        score = self.scorer.word(spelling, context) if self.scorer and word not in self.foreign else 0.0
         boosted = max((boost.words.get(boost.key(word), score) for boost in self._boosts), default=score)
         if boosted > score and is_ordinary(word, self.scorer.language if self.scorer else "en"):
             return min(boosted, score + ORDINARY_GAIN)
@@ -116,4 +127,5 @@ class Fusion:
             self.scorer.lookahead(letters) if self.scorer else 0.0,
             *(0.0 for word in self.foreign if word.startswith(letters)),
         ]
+        scores += [self._word(word, ()) for word in self._homophones if word.startswith(letters)]
         return float(max(scores + [boost.prefixes.get(boost.key(letters), scores[0]) for boost in self._boosts]))

@@ -166,7 +166,7 @@ def _is_meant(reading: Reading, said: tuple[str, ...], heard: list[str], languag
         return not is_inflected or not (
             all(is_word(word, language) for word in heard) or (has_more and len(heard[-1]) <= 2)
         )
-    is_told = reading.is_given and said == reading.words
+    is_told = reading.is_given and (said == reading.words or len(reading.words[0]) > SHORTEST_NAME)  # тім is no тим
     return list(said) == heard and (len(heard) > 1 or bool(unusual) or is_told or _has_own_shape(reading.written))
 
 

@@ -45,6 +45,8 @@ def read_terms(path: Path | None) -> list[Term]:
     """From a list with a term a line, or a table with the term and what it sounds like."""
     terms = []
     for line, cells in _term_rows(path):
+        if "\n" in cells[0]:
+            raise TextFileError(path, "a term runs over several lines; is a quotation mark left open?", line)
         try:
             terms.append(typed_term(*cells))
         except OptionError as error:

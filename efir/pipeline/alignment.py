@@ -37,13 +37,17 @@ def align(
 
     The recording is decoded with the script as its language model, so the script wins wherever the sound allows.
     """
-    paragraphs = unicodedata.normalize("NFC", text).splitlines()
-    words = [" ".join(word.split()) for paragraph in paragraphs for word in _WORD.findall(paragraph)]
+    words = script_words(text)
     if not 0 < len(words) <= MOST_WORDS:
         raise EfirError(f"a script may have at most {MOST_WORDS:,} words" if words else "the script has no words")
-    models = {language: packed for language, (_, packed) in language_models(paragraphs).items()}
+    models = {language: packed for language, (_, packed) in language_models(text.splitlines()).items()}
     taught = transcriber.knowing(replace(transcriber.knowledge, language_models=models))
     return with_script(taught.transcribe(path, progress), words)
+
+
+def script_words(text: str) -> list[str]:
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    return [" ".join(word.split()) for line in lines for word in _WORD.findall(line)]
 
 
 def with_script(transcript: Transcript, script: Sequence[str]) -> Transcript:

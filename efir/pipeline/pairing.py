@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from efir.knowledge.sounds import loose_key
+from efir.knowledge.sounds import consonant_key, loose_key
 
 ANCHOR_WORDS = 3  # so many words in a row, the same on both sides, are taken as paired
 MOST_CELLS = 10_000  # in a wider gap between anchors, only the words near its ends can pair
@@ -37,8 +37,13 @@ def paired(script: Sequence[str], heard: Sequence[Said]) -> Iterator[Pair]:
     runs, heard_runs = (
         list(zip(*(side[first:] for first in range(ANCHOR_WORDS)), strict=False)) for side in (script, keys)
     )
+    if not (anchors := SequenceMatcher(None, runs, heard_runs, autojunk=False).get_matching_blocks()[:-1]):
+        # Without an anchor, a word or two pair by chance in any recording.
+        pairs = _in_gap(script, heard, range(len(script)), range(len(heard)))
+        yield from pairs * (sum(len(pair.script) * pair.likeness for pair in pairs) > len(script) / 2)
+        return
     done = heard_done = 0
-    for first, heard_first, size in SequenceMatcher(None, runs, heard_runs, autojunk=False).get_matching_blocks()[:-1]:
+    for first, heard_first, size in anchors:
         for at, heard_at in zip(
             range(first, first + size + ANCHOR_WORDS - 1), range(heard_first, len(keys)), strict=False
         ):
@@ -90,7 +95,8 @@ def _merit(written: str, heard: Sequence[Said]) -> tuple[float, float]:
     elif digits or said_digits or not written or _is_abbreviation(written, said):
         return 1.0, UNSPELLED_LIKENESS
     else:
-        likeness = fuzz.ratio(loose_key(written), loose_key(said)) / 100
+        key = loose_key if written.isascii() == said.isascii() else consonant_key
+        likeness = fuzz.ratio(key(written), key(said)) / 100
     return (likeness - least) / (1 - least) * max(min(len(written), len(said)), 2), likeness
 
 

@@ -1,16 +1,17 @@
-"""Mends a word that was split or joined wrongly, where the dictionary leaves one way to read it."""
+"""Mends a word that was split, joined or doubled wrongly, where the dictionary leaves one way to read it."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from efir.knowledge.dictionary import LANGUAGES, is_verb, is_word
+from efir.folding import folded_words
+from efir.knowledge.dictionary import LANGUAGES, LONGEST_WORD, homophone, is_correct, is_verb
+from efir.knowledge.inflection import respelled
 from efir.transcript import Word, merged
 
 LONGEST_PAUSE_MS = 250  # inside a word
 SHORTEST_PART = 3  # a shorter word after an unknown one may be its ending, but is more often і, а or у
-LONGEST_WORD = 40
 _PLAIN = re.compile(r"[а-яёіїєґ'-]+")
 
 
@@ -29,6 +30,8 @@ def rejoined(words: Sequence[Word], is_term: Callable[[Word], bool]) -> Iterator
             index += 1
         elif unknown[index] and (found := _parted(word.spoken, word.language)):
             yield from _with_sign(word, *found)
+        elif unknown[index] and (other := homophone(word.spoken, word.language)):
+            yield replace(word, text=respelled(word.text, folded_words(other)), spoken=other)
         else:
             yield word
         index += 1
@@ -36,7 +39,9 @@ def rejoined(words: Sequence[Word], is_term: Callable[[Word], bool]) -> Iterator
 
 def _is_unknown(word: Word) -> bool:
     return (
-        word.language in LANGUAGES and bool(_PLAIN.fullmatch(word.spoken)) and not is_word(word.spoken, word.language)
+        word.language in LANGUAGES
+        and bool(_PLAIN.fullmatch(word.spoken))
+        and not is_correct(word.spoken, word.language)
     )
 
 
@@ -46,7 +51,7 @@ def _joined(first: Word, second: Word, is_second_unknown: bool) -> Word | None:
         return None
     if len(second.spoken) < SHORTEST_PART and not is_second_unknown:
         return None
-    signs = [sign for sign in ("", "-", "'") if is_word(first.spoken + sign + second.spoken, first.language)]
+    signs = [sign for sign in ("", "-", "'") if is_correct(first.spoken + sign + second.spoken, first.language)]
     if len(signs) != 1:
         return None
     joined = merged([first, second], first.text + signs[0] + second.text)
@@ -58,7 +63,7 @@ def _joined(first: Word, second: Word, is_second_unknown: bool) -> Word | None:
 def _parted(word: str, language: str) -> tuple[int, str] | None:
     """Where the word lacks a hyphen or an apostrophe, or the space that не always has before a verb."""
     places = range(1, len(word) * (len(word) <= LONGEST_WORD))
-    found = [(at, sign) for at in places for sign in "-'" if is_word(word[:at] + sign + word[at:], language)]
+    found = [(at, sign) for at in places for sign in "-'" if is_correct(word[:at] + sign + word[at:], language)]
     if word.startswith("не") and is_verb(word[2:], language):
         found.append((2, " "))
     return found[0] if len(found) == 1 else None

@@ -1,7 +1,7 @@
 """Finds the stretches of a greedy path that are worth a beam search."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from efir.audio import Floats
@@ -52,10 +52,11 @@ def unsure_stretches(
             # A name in Latin letters is scored with the Ukrainian or the Russian around it.
             language = next((languages[index] for index in inside if guide.scorer(languages[index])), languages[first])
             foreign = (part for index in inside if languages[index] != language for part in parts[index])
-            fusion = guide.fusion(language, (one for index in inside for one in readings[index]), foreign)
-            before = [part for own in parts[max(first + 1 - ORDER, 0) : first] for part in own]
+            own = chain(*parts[first : last + 1])
+            fusion = guide.fusion(language, (one for index in inside for one in readings[index]), own, foreign)
+            before = list(chain(*parts[max(first + 1 - ORDER, 0) : first]))
             search = Search(encoded, path[edges[first]], before, goal, fusion, alphabet)
-            yield Stretch(edges[first], stop, search, [part for own in parts[last + 1 : last + ORDER] for part in own])
+            yield Stretch(edges[first], stop, search, list(chain(*parts[last + 1 : last + ORDER])))
 
 
 def _doubts(path: Sequence[Step], edges: Sequence[int], alphabet: Alphabet) -> list[float]:

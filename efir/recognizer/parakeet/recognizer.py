@@ -23,9 +23,9 @@ from efir.recognizer.parakeet.decoder import Decoder
 from efir.recognizer.parakeet.features import power_spectrum
 from efir.recognizer.parakeet.layout import FRAME_MS
 from efir.recognizer.parakeet.rescoring import Rescorer
-from efir.recognizer.parakeet.words import Spelling, spelled, to_words
+from efir.recognizer.parakeet.words import Spelling, no_surer_than, spelled, to_words
 from efir.recognizer.splice import Splice
-from efir.settings import MAIN_LANGUAGES, SearchName
+from efir.settings import MAIN_LANGUAGES
 from efir.transcript import Model, Span, Word
 
 WEIGHTS = Weights(
@@ -108,14 +108,20 @@ class Parakeet:
         return Upper(splice, self._upper.result()(hidden=np.concatenate([prompt, *parts])[None])[0][0])
 
     def decode(self, speeches: Sequence[Upper]) -> list[list[Word]]:
-        search: SearchName = "beam" if self.rescorer else "greedy"
-        pairs = zip(speeches, self.spell(speeches), strict=True)
-        return [splice.restored(to_words(spellings, splice.span, search)) for (splice, _), spellings in pairs]
+        decoded = []
+        for (splice, _), greedy, searched in zip(speeches, *self.spell(speeches), strict=True):
+            words = to_words(greedy, splice.span, "greedy")
+            if self.rescorer:
+                words = no_surer_than(words, to_words(searched, splice.span, "beam"))
+            decoded.append(splice.restored(words))
+        return decoded
 
-    def spell(self, speeches: Sequence[Upper]) -> list[list[Spelling]]:
+    def spell(self, speeches: Sequence[Upper]) -> tuple[list[list[Spelling]], list[list[Spelling]]]:
+        """Each one's greedy words, and its words after the search."""
         turns = [upper.encoded for upper in speeches]
         paths = self.decoder.greedy(turns)
-        return self.rescorer(turns, paths) if self.rescorer else [spelled(path, self.decoder.pieces) for path in paths]
+        greedy = [spelled(path, self.decoder.pieces) for path in paths]
+        return greedy, self.rescorer(turns, paths) if self.rescorer else greedy
 
 
 def _read_prompt(language: str) -> Samples:

@@ -3,7 +3,9 @@
 import json
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -102,3 +104,12 @@ def to_words(spellings: Sequence[Spelling], turn: Span, search: SearchName = "gr
         confidence = round(odds / (1 + odds), 3)
         words.append(Word(word.text, start_ms, end_ms, confidence, alternatives=word.alternatives, cues=word.cues))
     return words
+
+
+def no_surer_than(greedy: Sequence[Word], searched: Sequence[Word]) -> list[Word]:
+    """A language model makes good words even of another language, and would hide the doubt that gives that away."""
+    if not greedy:
+        return list(searched)
+    borders = [(word.end_ms + following.start_ms) // 2 for word, following in pairwise(greedy)]
+    limits = (greedy[bisect_right(borders, word.middle_ms)].confidence for word in searched)
+    return [replace(word, confidence=min(word.confidence, limit)) for word, limit in zip(searched, limits, strict=True)]
