@@ -104,6 +104,10 @@ def test_and_nothing_else(heard):
     assert written(heard) == heard
 
 
+def test_what_can_only_be_a_name_gets_a_capital():
+    assert written("Це слісарчук, коваль і дедалі більше людей.") == "Це Слісарчук, коваль і дедалі більше людей."
+
+
 def test_a_term_is_not_mended():
     assert written("Крамниця будьчого відкрилася.", "Будьчого") == "Крамниця Будьчого відкрилася."
 

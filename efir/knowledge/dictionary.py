@@ -7,7 +7,8 @@ from typing import Any
 
 LANGUAGES = ("uk", "ru")
 LONGEST_WORD = 40
-_NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr"}
+PEOPLE = frozenset({"Name", "Surn", "Patr"})
+_NAMES = PEOPLE | {"Geox", "Orgn", "Trad", "Abbr"}
 _SLIPS = {"Dist", "Erro"}
 _loading = Lock()
 
@@ -41,9 +42,9 @@ def begins_word(prefix: str, language: str) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def is_name(word: str, language: str) -> bool:
+def is_name(word: str, language: str, kinds: frozenset[str] = _NAMES) -> bool:
     """Whether the dictionary has the word only as a name. The Ukrainian one marks people, and not places."""
-    return is_word(word, language) and all(parse.tag.grammemes & _NAMES for parse in _analyzer(language).parse(word))
+    return is_word(word, language) and all(parse.tag.grammemes & kinds for parse in _analyzer(language).parse(word))
 
 
 def is_verb(word: str, language: str) -> bool:

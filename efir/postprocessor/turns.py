@@ -7,6 +7,7 @@ from efir.knowledge.lexicon import Lexicon
 from efir.postprocessor.alternatives import with_shown_alternatives
 from efir.postprocessor.joins import rejoined
 from efir.postprocessor.language import main_language, word_languages
+from efir.postprocessor.names import with_name_capital
 from efir.postprocessor.spelling import repaired, spoken_form
 from efir.postprocessor.terms import term_at, with_terms
 from efir.postprocessor.written import written_words
@@ -42,6 +43,7 @@ def _mended(stretch: Turn, lexicon: Lexicon) -> list[Word]:
 
 def _written(run: Turn, lexicon: Lexicon, numbers: bool) -> Turn:
     """A term stays as the user wrote it, whatever numerals it holds."""
+    run = replace(run, words=tuple(map(with_name_capital, run.words)))
     pieces = (
         words if is_term else written_words(words, numbers=numbers) for words, is_term in with_terms(run, lexicon)
     )
