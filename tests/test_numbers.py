@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.numbers import cases, has_number, sentences, verdict
+from benchmarks.numbers import MONTHS, analyzer, cases, has_number, sentences, verdict
+from efir.postprocessor.numbers import month_of, value_of
 from efir.postprocessor.written import normalize
 
 with (Path(__file__).parent / "data/numbers.tsv").open(encoding="utf-8") as file:  # model-written
@@ -193,3 +194,32 @@ def test_a_sentence_without_a_number_stays(shared, name):
     changed = [text for text in sentences(shared / f"data/text/{name}.dev.jsonl.xz") if normalize(text) != text]
     assert changed
     assert [text for text in changed if not has_number(text, name[:2])] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        (0, "нуль ноль нульовий"),
+        (2, "дві двома другого других двоє двоим вторая"),
+        (5, "п'ять п’ятеро пʼятої пятерыми"),
+        (10, "десятеро десятих десятью"),
+        (40, "сорока сороковых"),
+        (1000, "тисяча тысячами тис тыс тисячний"),
+        (2000, "двохтисячного двухтысячном"),
+        (10**6, "мільйонів миллиона млн"),
+        (10**9, "мільярд млрд"),
+        (None, "сім'я стіл півтора двадцятирічний річний 12 травня"),
+    ],
+)
+def test_value_of_a_word(value, words):
+    assert {value_of(word) for word in words.split()} == {value}
+
+
+@pytest.mark.parametrize("language", ["uk", "ru"])
+def test_month_of_a_word(language):
+    for month, name in enumerate(MONTHS[language].split("|"), 1):
+        forms = {form.word for parse in analyzer(language).parse(name) for form in parse.lexeme}
+        assert month_of(name) == month
+        assert {month_of(form) for form in forms} <= {month, None}
+    assert [month_of(word) for word in ["січень", "лютому", "грудні", "мае", "декабрём"]] == [1, 2, 12, 5, 12]
+    assert month_of("") is month_of("трава") is value_of("") is None

@@ -5,5 +5,6 @@ writes them. The words themselves are data, in `uk` and `ru`.
 """
 
 from efir.postprocessor.numbers.style import written_numbers
+from efir.postprocessor.numbers.vocabulary import month_of, value_of
 
-__all__ = ["written_numbers"]
+__all__ = ["month_of", "value_of", "written_numbers"]

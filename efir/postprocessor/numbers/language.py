@@ -1,6 +1,6 @@
 """What the grammar needs to know of a language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class Language(NamedTuple):
     code: str
     cardinals: Mapping[int, str]  # direct forms | oblique forms
     scales: Mapping[int, str]  # direct singular | oblique singular | plural
+    short_scales: Mapping[int, str]  # as they are abbreviated
     ordinals: Mapping[int, str]  # stems
     endings: Mapping[Form, str]  # of ordinals and of compound adjectives
     collectives: Mapping[int, str]
@@ -52,7 +53,8 @@ class Language(NamedTuple):
     counted_endings: str
     number_signs: str
 
-    months: str
+    months: str  # as in a date
+    month_names: Sequence[str]  # the forms of each, from January
     years: str
     periods: str  # what comes before a year or a decade, besides a preposition
     hours: str  # after an ordinal

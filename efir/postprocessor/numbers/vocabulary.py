@@ -85,6 +85,13 @@ HOMONYMS = {
     for word in language.homonyms
 }
 
+SHORT_SCALES = _declined("short_scales", Kind.SCALE)
+_MONTH_NUMBERS = {
+    word: month
+    for language in LANGUAGES
+    for month, forms in enumerate(language.month_names, 1)
+    for word in _expanded(forms)
+}
 _CARDINALS = _declined("cardinals", Kind.CARDINAL)
 _NUMERALS = ORDINALS | _declined("collectives", Kind.COLLECTIVE) | SCALES | _CARDINALS
 _STEMS = {word: each.value for word, each in _CARDINALS.items() if each.form is Form.OBLIQUE and each.value}
@@ -123,6 +130,23 @@ def numeral(key: str) -> Numeral | None:
     if key in _NEVER or key.startswith(_KEPT):
         return None
     return _NUMERALS.get(key) or _compound(key, 0, 1000)
+
+
+def value_of(word: str) -> int | None:
+    """The value of one word, if in some context it is a cardinal, an ordinal, a collective or a scale word.
+
+    Digits and compounds such as двадцятирічний have none.
+    """
+    key = folded(word)
+    if found := _NUMERALS.get(key) or SHORT_SCALES.get(key):
+        return found.value
+    found = _compound(key, 0, 1000)  # двохтисячний
+    return (found.value or 1) * SCALE_TAILS[found.tail] if found and found.tail in SCALE_TAILS else None
+
+
+def month_of(word: str) -> int | None:
+    """From 1 to 12, for the name of a month in any case."""
+    return _MONTH_NUMBERS.get(folded(word))
 
 
 def _written(key: str) -> Numeral | None:
