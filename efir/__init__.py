@@ -16,7 +16,7 @@ from efir.transcript import Transcript, Turn, Word
 if TYPE_CHECKING:
     from efir.exports import export
     from efir.kb import Archive
-    from efir.pipeline.alignment import align
+    from efir.pipeline.alignment.script import align
     from efir.pipeline.transcriber import Transcriber, transcribe
     from efir.postprocessor.written import normalize
     from efir.punctuation.punctuator import Punctuator
@@ -44,7 +44,7 @@ _HOMES = {
     "Archive": "efir.kb",
     "Punctuator": "efir.punctuation.punctuator",
     "Transcriber": "efir.pipeline.transcriber",
-    "align": "efir.pipeline.alignment",
+    "align": "efir.pipeline.alignment.script",
     "export": "efir.exports",
     "normalize": "efir.postprocessor.written",
     "transcribe": "efir.pipeline.transcriber",

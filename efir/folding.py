@@ -7,12 +7,17 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*")
-_FOLDS = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "ё": "е", "\u0301": ""})
+_PLAIN = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "\u0301": None, "\u00ad": None})
+
+
+def plain(text: str) -> str:
+    """One Unicode form and one apostrophe, without stress marks."""
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def folded_words(text: str) -> list[str]:
     """The words without what cannot be heard: case, marks, hyphens, stress signs, ё and the apostrophe's shape."""
-    return WORD.findall(unicodedata.normalize("NFC", text).lower().translate(_FOLDS))
+    return WORD.findall(plain(text).lower().replace("ё", "е"))
 
 
 def aligned(reference: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:

@@ -13,7 +13,7 @@ SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a cell, so it com
 HEADER_WITHIN = 20  # rows; a title and notes may stand above it
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
-Columns = Mapping[str, str]  # each column's name, and the headings that mean it, without spaces
+Columns = Mapping[str, str]  # each column's name, and a pattern for its headings, in lower case and without spaces
 
 
 class Row(NamedTuple):
@@ -24,6 +24,7 @@ class Row(NamedTuple):
 class Header(NamedTuple):
     position: int  # among the rows
     places: dict[str, int]
+    unread: list[str]  # the other headings
 
     def cell(self, cells: Sequence[str], column: str) -> str:
         place = self.places.get(column, len(cells))
@@ -51,13 +52,18 @@ def read_rows(path: Path | None, columns: Columns) -> list[Row]:
 
 def find_header(rows: Sequence[Row], columns: Columns) -> Header | None:
     """The row that names the most columns, the first of `columns` among them."""
-    meanings = {heading: column for column, headings in columns.items() for heading in _keys(headings.split())}
     headers = []
     for position, (_, cells) in enumerate(rows[:HEADER_WITHIN]):
-        named = [(meanings[key], place) for place, key in enumerate(_keys(cells)) if key in meanings]
+        named = [
+            (column, place)
+            for place, key in enumerate(_keys(cells))
+            for column, pattern in columns.items()
+            if re.fullmatch(pattern, key)
+        ]
         # Further down, one such word in a plain list is more likely an entry than a heading.
         if next(iter(columns)) in (places := dict(reversed(named))) and (position < 3 or len(cells) > 1):
-            headers.append(Header(position, places))
+            unread = [cell for place, cell in enumerate(cells) if cell and place not in places.values()]
+            headers.append(Header(position, places, unread))
     return max(headers, key=lambda header: len(header.places), default=None)
 
 

@@ -24,7 +24,9 @@ def read_text(path: Path | None) -> str:
     except OSError as error:
         raise TextFileError(path, error.strerror or str(error)) from error
     if (match := from_bytes(content, cp_isolation=ENCODINGS).best()) is None:
-        raise TextFileError(path, "not text in UTF-8, UTF-16 or Windows-1251")
+        raise TextFileError(path, "not text in UTF-8, UTF-16 or Windows-1251; save it as plain text or CSV")
+    if content.startswith(b"{\\rtf"):
+        raise TextFileError(path, "this is RTF; save it as plain text")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 

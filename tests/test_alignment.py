@@ -11,7 +11,7 @@ from efir import export
 from efir.data import SAMPLE
 from efir.documents import read_paragraphs
 from efir.errors import EfirError
-from efir.pipeline.alignment import script_words, with_script
+from efir.pipeline.alignment.script import script_words, with_script
 
 
 def aligned(heard, script, confidence=0.99):
@@ -39,6 +39,13 @@ def test_the_script_keeps_its_own_words_and_takes_the_heard_times():
         ("зросла на 7% за рік", "зросла на 7 % за рік"),
         ("у 2022 році було 3 мільйони гривень", "у 2022 р. було 3 млн грн"),
         ("гурт блек себет грає", "гурт Black Sabbath грає"),
+        ("там 3 тисяч вчених", "там 3000 вчених"),
+        ("це 2,5 мільйона людей", "це 2 500 000 людей"),
+        ("було 24 лютого 2022 вранці", "було 24.02.2022 вранці"),
+        ("зустріч о 9:30 на вулиці миру", "зустріч о 09:30 на вул. Миру"),
+        ("рахунок два один сьогодні", "рахунок 2:1 сьогодні"),
+        ("літаки ф-16 прибули", "літаки F-16 прибули"),
+        ("він був в києві й харкові", "він був у Києві і Харкові"),
         ("це хеві металу зірка", "це хеві-металу зірка"),
         ("там працює 12\xa0345 вчених", "там працює 12 345 вчених"),
     ],
@@ -63,6 +70,21 @@ def test_what_differs_is_marked_on_both_sides():
     )
     assert ("not_in_script", "15") in differences(result)
     assert "лікарні" not in export(result, "srt").decode()
+
+
+@pytest.mark.parametrize(
+    ("heard", "written"),
+    [
+        ("22", "ВЕДУЧА:"),
+        ("дональд", "(00:01:12)"),
+        ("3 тисяч", "5000"),
+        ("найбільший", "найменший"),
+        ("іранську", "іракську"),
+    ],
+)
+def test_another_word_in_the_same_place_is_a_difference(heard, written):
+    result = aligned(f"він тоді сказав {heard} і пішов геть", f"він тоді сказав {written} і пішов геть")
+    assert differences(result) == [("not_spoken", written), ("not_in_script", heard)]
 
 
 def test_an_unsure_word_may_be_further_from_the_script():
@@ -138,4 +160,4 @@ def test_the_command(efir, tmp_path):
     (tmp_path / "other.txt").write_text("Уряд ухвалив бюджет.", "utf-8")
     failed = efir("align", SAMPLE, "other.txt", "-o", "none")
     assert (failed.returncode, list((tmp_path / "none").iterdir())) == (1, [])
-    assert "no word of other.txt was heard" in failed.stderr
+    assert "no word of the script was heard" in failed.stderr

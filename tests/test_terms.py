@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from factories import words
 
-from efir import Turn
+from efir import Term, Turn
 from efir.knowledge.lexicon import Lexicon
 from efir.knowledge.terms import typed_term
 from efir.postprocessor.turns import postprocess
@@ -41,6 +41,9 @@ def written(*arguments, **options):
         ("iPhone", "Новий Iphone вийшов.", "Новий iPhone вийшов."),
         ("Шольц: шолс", "Зустріч із шолсом.", "Зустріч із Шольцом."),
         ("F-16: еф шістнадцять", "Літаки еф шістнадцять і двадцять танків.", "Літаки F-16 і 20 танків."),
+        ("F-16: еф шістнадцять", "Літаки еф 16 летять.", "Літаки F-16 летять."),
+        ("F-16", "Літаки Ф-16 летять.", "Літаки F-16 летять."),
+        ("Віталій Кличко", "Це мер кличко.", "Це мер Кличко."),
         ("Дія: дія", "Застосунок дія працює.", "Застосунок Дія працює."),
         ("Сто тисяч", "Вистава сто тисяч іде.", "Вистава Сто тисяч іде."),
         ("шекель", "Шекелі подорожчали.", "Шекелі подорожчали."),
@@ -58,6 +61,8 @@ def test_a_term_is_written_its_own_way(term, heard, expected):
         ("Жан", "Це сказала Жанна."),
         ("Філатов", "Були Філатов і Корбан."),
         ("Tim: тім", "Перед тим було тихо."),
+        ("Telegram: телеграм", "Я отримав телеграму."),
+        ("Наталія Мосейчук", "Це Наталя Іванова."),
         ("Patriot", "Він справжній патріот."),
         ("Нова пошта", "Вона нова. Пошта працює."),
         ("Одеса", "Это была Одесса, как всегда."),
@@ -67,6 +72,12 @@ def test_a_term_is_written_its_own_way(term, heard, expected):
 )
 def test_a_term_is_not_forced_on_another_word(term, heard):
     assert written(heard, term) == heard
+
+
+def test_terms_from_python_need_not_be_clean():
+    lexicon = Lexicon(["Кам’янець-Подільський", Term("Facebook", "фейсбук")])
+    (turn,) = postprocess([Turn("S1", "uk", words("У кам'янці подільському є фейсбук."))], lexicon=lexicon)
+    assert turn.text == "У Кам'янці-Подільському є Facebook."
 
 
 def test_a_term_keeps_what_was_heard_and_its_time():

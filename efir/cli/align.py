@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from efir.cli.messages import counted, say
 from efir.cli.options import Channel, Formats, Language, ModelFolder, OutputDir, Track, format_names
@@ -28,25 +28,20 @@ def align(
     settings = Settings(language=language and language.lower(), track=track, channel=channel, model=model)
 
     from efir.cli.bars import Bars
-    from efir.documents import read_paragraphs
     from efir.exports import export
     from efir.kb import Archive
     from efir.kb.outputs import create_folder, write_outputs
     from efir.kb.source import Source
-    from efir.pipeline.alignment import align
+    from efir.pipeline.alignment.script import align
     from efir.pipeline.transcriber import Transcriber
 
-    script = "\n".join(read_paragraphs(text))
     create_folder(output_dir)
     with Archive() as archive, Transcriber(settings, archive.knowledge()) as transcriber:
         try:
             with Bars() as bars:
-                transcript = align(transcriber, media, script, bars)
+                transcript = align(transcriber, media, text, bars)
         except MediaError as error:
             raise MediaError(f"{media}: {error}") from error
-        if not (timed := len(list(transcript.words))):
-            say(f"efir: no word of {text} was heard in {media}")
-            raise Exit(1)
         source = Source.from_file(media)
         if store:
             transcript = archive.transcript(archive.store(source, transcript))
@@ -54,5 +49,5 @@ def align(
         outputs = write_outputs(
             archive.database, source, f"{media.stem}.aligned{media.suffix or '.media'}", output_dir, files, keep=text
         )
-    say(f"{media}: {counted(timed, 'word')} timed -> {', '.join(map(str, outputs))}")
+    say(f"{media}: {counted(len(list(transcript.words)), 'word')} timed -> {', '.join(map(str, outputs))}")
     list_omissions(transcript.missed)

@@ -1,6 +1,7 @@
 """The `lexicon` commands."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,7 @@ def import_terms(
     """Add the terms in files: all of them, or none if a line cannot be understood."""
     from efir.knowledge.terms import read_terms
 
-    _add([term for path in files for term in read_terms(None if str(path) == "-" else path)])
+    _add([term for path in files for term in read_terms(None if str(path) == "-" else path, say)])
 
 
 @app.command("list")
@@ -43,9 +44,9 @@ def list_terms(as_json: Annotated[bool, Option("--json", help="Print a JSON list
     with Archive() as archive:
         terms = archive.lexicon.terms()
     if as_json:
-        emit(json.dumps([term._asdict() for term in terms], ensure_ascii=False) + "\n")
+        emit(json.dumps([asdict(term) for term in terms], ensure_ascii=False) + "\n")
     elif terms:
-        emit(as_table([("term", "sounds like"), *((text, "; ".join(sounds)) for text, sounds in terms)]))
+        emit(as_table([("term", "sounds like"), *((term.text, "; ".join(term.sounds_like)) for term in terms)]))
     else:
         say("The lexicon is empty.")
 

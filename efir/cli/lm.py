@@ -19,7 +19,7 @@ def train(
     from efir.kb import Archive
     from efir.pipeline.teaching import language_models, texts_in
 
-    if not (models := language_models(texts_in(paths))):
+    if not (models := language_models(texts_in(paths, say))):
         raise EfirError("the files hold no Ukrainian or Russian text")
     with Archive() as archive:
         archive.language_models.replace(models)

@@ -1,6 +1,7 @@
 """The archive's lexicon."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -19,7 +20,7 @@ class StoredLexicon:
 
     def terms(self) -> list[Term]:
         with self._database.transaction() as connection:
-            return [term for _, term in sorted(_stored(connection).items())]
+            return [term for _, term in sorted(_stored(connection).items(), key=lambda pair: pair[0])]
 
     def add(self, *new: Term | str) -> tuple[int, int]:
         """All or none; how many are new, and how many changed. A known term takes the new case and keeps its sounds."""
@@ -27,12 +28,12 @@ class StoredLexicon:
         with self._database.transaction(writes=True) as connection:
             before = _stored(connection)
             after = dict(before)
-            for text, sounds_like in checked:
-                earlier = after.get(key := term_key(text), Term(text)).sounds_like
-                after[key] = Term(text, tuple(dict.fromkeys(earlier + sounds_like)))
+            for term in checked:
+                earlier = after.get(key := term_key(term.text), term).sounds_like
+                after[key] = Term(term.text, dict.fromkeys(earlier + term.sounds_like))
             if len(after) > MOST_TERMS:
                 raise OptionError(f"a lexicon holds at most {MOST_TERMS:,} terms, and these would make {len(after):,}")
-            rows = [{"key": key, **term._asdict()} for key, term in after.items() if term != before.get(key)]
+            rows = [{"key": key, **asdict(term)} for key, term in after.items() if term != before.get(key)]
             if rows:
                 _delete(connection, (row["key"] for row in rows))
                 connection.execute(insert(terms), rows)

@@ -44,7 +44,9 @@ def begins_word(prefix: str, language: str) -> bool:
 @lru_cache(maxsize=50_000)
 def is_name(word: str, language: str, kinds: frozenset[str] = _NAMES) -> bool:
     """Whether the dictionary has the word only as a name. The Ukrainian one marks people, and not places."""
-    return is_word(word, language) and all(parse.tag.grammemes & kinds for parse in _analyzer(language).parse(word))
+    tags = [parse.tag.grammemes for parse in _analyzer(language).parse(word)] if is_word(word, language) else []
+    # Кличко is also how one would call out to a кличка, which nobody does.
+    return any(tag & kinds for tag in tags) and all(tag & kinds or {"voct", "inan"} <= tag for tag in tags)
 
 
 def is_verb(word: str, language: str) -> bool:
@@ -54,10 +56,9 @@ def is_verb(word: str, language: str) -> bool:
     )
 
 
-def headword(word: str, language: str) -> str:
-    """The word itself, if it is one or is unknown."""
-    heads = [parse.normal_form for parse in _analyzer(language).parse(word)] if is_word(word, language) else [word]
-    return word if word in heads else str(heads[0])
+def headwords(word: str, language: str) -> list[str]:
+    """Every word that this may be a form of; none if the dictionary lacks it."""
+    return [parse.normal_form for parse in _analyzer(language).parse(word)] if is_word(word, language) else []
 
 
 def lexeme(word: str, language: str) -> set[str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Prefix
 
-from efir.folding import WORD, folded_words
+from efir.folding import WORD, folded_words, plain
 from efir.knowledge.dictionary import LANGUAGES, is_word, lexeme
 
 # An ending, and what takes its place. The first that fits counts.
@@ -81,4 +81,4 @@ def respelled(text: str, new_forms: Sequence[str]) -> str:
         kept = Prefix.similarity(form, folded_words(word[0])[0])
         return word[0][:kept] + form[kept:] if kept else form.capitalize() if word[0][0].isupper() else form
 
-    return WORD.sub(changed, text)
+    return WORD.sub(changed, plain(text))

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Postfix
 
 from efir.folding import folded_words
 from efir.knowledge import Term
-from efir.knowledge.dictionary import is_name, is_word
+from efir.knowledge.dictionary import headwords, is_name, is_word
 from efir.knowledge.inflection import SHORTEST_DECLINED, forms, is_foreign, languages_of, respelled
 from efir.knowledge.ngrams import shipped
 from efir.knowledge.sounds import consonant_key, in_cyrillic, loose_key, sound_key
@@ -56,7 +56,7 @@ class Match(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, terms: Iterable[Term]) -> None:
+    def __init__(self, terms: Iterable[Term | str]) -> None:
         self._readings = list(dict.fromkeys(reading for term in terms for reading in _readings(term)))
         # The more terms there are beyond one programme's worth, the less likely each is.
         self.crowding = math.log(max(len(self._readings) / PROGRAMME_READINGS, 1))
@@ -117,13 +117,17 @@ def is_ordinary(word: str, language: str) -> bool:
     return is_listed and shipped(language).chance(word) > ORDINARY_CHANCE
 
 
-def _readings(term: Term) -> Iterator[Reading]:
+def _readings(term: Term | str) -> Iterator[Reading]:
+    term = Term(term) if isinstance(term, str) else term
     words = tuple(folded_words(term.text))
     yield Reading(term.text, words)
     for sound in term.sounds_like:
         yield Reading(term.text, tuple(folded_words(sound)), is_given=True)
+        if words[-1].isdigit() and len(said := folded_words(sound)) > 1:  # the recognizer may write еф 16
+            yield Reading(term.text, (*said[: max(len(words) - 1, 1)], words[-1]), is_given=True)
     if term.text.isascii():
-        if len(consonant_key("".join(guess := tuple(map(in_cyrillic, words))))) >= SHORTEST_CONSONANT_KEY:
+        guess = tuple(map(in_cyrillic, words))
+        if guess != words and (len(consonant_key("".join(guess))) >= SHORTEST_CONSONANT_KEY or words[-1].isdigit()):
             yield Reading(term.text, guess, is_guessed=True)
     elif len(names := term.text.split()) > 1:
         for name in names:
@@ -159,14 +163,16 @@ def _is_meant(reading: Reading, said: tuple[str, ...], heard: list[str], languag
     unusual = [word for word in heard if not is_ordinary(word, language)]
     if reading.is_guessed:
         is_close = fuzz.ratio(loose_key("".join(said)), loose_key("".join(heard))) >= SURE_LIKENESS
-        return any(is_close or not is_word(word, language) for word in unusual)
+        has_digits = any(map(str.isdigit, said))
+        return has_digits or any(is_close or not is_word(word, language) for word in unusual)
     if unusual and list(said) != heard:
         # Жанна sounds like a form of Жан, and Філатов і like one of Філатов.
         is_inflected, has_more = said != reading.words, len(heard) > len(said)
         return not is_inflected or not (
             all(is_word(word, language) for word in heard) or (has_more and len(heard[-1]) <= 2)
         )
-    is_told = reading.is_given and (said == reading.words or len(reading.words[0]) > SHORTEST_NAME)  # тім is no тим
+    # Фейсбуці can only be a form of фейсбук, but телеграму is also one of телеграма.
+    is_told = reading.is_given and (said == reading.words or set(headwords(said[0], language)) <= {reading.words[0]})
     return list(said) == heard and (len(heard) > 1 or bool(unusual) or is_told or _has_own_shape(reading.written))
 
 

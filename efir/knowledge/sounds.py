@@ -3,14 +3,12 @@
 import re
 from functools import lru_cache
 
-_ALIKE = str.maketrans(
-    {"ґ": "г", "э": "е", "ё": "е", "є": "іе", "ю": "іу", "я": "іа"}
-    | dict.fromkeys("иыїй", "і")
-    | dict.fromkeys("ьъ'", "")
-)
+_ALIKE = str.maketrans({"ґ": "г", "э": "е", "ё": "е", "є": "е"} | dict.fromkeys("иыїй", "і") | dict.fromkeys("ьъ'", ""))
+_IOTATED = re.compile("(?<![бвгґджзклмнпрстфхцчшщ])[яює]")  # after a consonant they only soften it: Наталя, Наталія
+_PLAIN_VOWELS = dict(zip("яює", "ауе", strict=True))
 _VOICELESS = str.maketrans("бджз", "птшс")
-_NO_VOWELS = str.maketrans("еіоух", "ааааг")
-_LOOSE = str.maketrans("бвгґхджзцчщеу", "пфккктшссшшіо")
+_NO_VOWELS = str.maketrans("еіоуяюх", "ааааааг")
+_LOOSE = str.maketrans("бвгґхджзцчщеуяю", "пфккктшссшшіоао")
 _DOUBLED = re.compile(r"(\D)\1+")
 
 # English spelling, roughly, as Ukrainian would write it. The first that fits counts.
@@ -40,7 +38,7 @@ _ENGLISH_SOUNDS = ["", *_ENGLISH.values()]
 @lru_cache(maxsize=200_000)
 def sound_key(word: str) -> str:
     """Blind to what no ear can tell: a doubled letter, a soft sign, и against і, and the voice of a last consonant."""
-    key = word.translate(_ALIKE).replace("тс", "ц")
+    key = _IOTATED.sub(lambda vowel: "і" + _PLAIN_VOWELS[vowel[0]], word).translate(_ALIKE).replace("тс", "ц")
     return _DOUBLED.sub(_first, key[:-1] + key[-1:].translate(_VOICELESS))
 
 

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rapidfuzz import fuzz
 
 from efir.errors import OptionError
-from efir.folding import folded_words
+from efir.folding import WORD, folded_words, plain
 from efir.knowledge import Term
+from efir.knowledge.dictionary import LANGUAGES, PEOPLE, is_name
 from efir.knowledge.sounds import loose_key
 from efir.tables import Row, find_header, read_rows
 from efir.textfile import TextFileError
@@ -18,13 +19,14 @@ LONGEST_TERM = 120
 MOST_WORDS = 10
 LEAST_LIKENESS = 55  # percent; without a header, less alike cannot be told from a list of two terms a line
 COLUMNS = {
-    "term": "term terms name names word words phrase text spelling термін терміни назва назви ім'я імена слово слова "
-    "фраза написання прізвище піб термин термины название имя имена фамилия написание фио",
-    "sounds": "soundslike sounds sound pronunciation spoken reading вимова звучання звучить звучитьяк якзвучить "
-    "читання транскрипція произношение звучание звучит звучиткак какзвучит чтение транскрипция",
+    "term": "terms?|names?|words?|phrase|text|spelling|терм[іи]н[иы]?|назв[аи]|название|ім(я|ена)|им(я|ена)|"
+    "слов[оа]|фраза|написан(ня|ие)|прізвище.*|фамилия.*|піб|фио",
+    "sounds": ".*(sound|pronun|вимов|звуч|произно[шс]|транскрип|читаєт|читает).*|spoken|reading|читання|чтение",
 }
 _BULLET = re.compile(r"^(?:[-–—•*·]|\d+[.)])\s+")
 _QUOTED = re.compile(r'[«"“„]([^«»"“”„]*)[»"”“]')
+_TWO_PARTS = re.compile(r"(.+)(?:: ?|\s[-–—=]\s)(?=\D)(.+)|(.+)\((.+)\)")
+_MIXED = re.compile("[a-z][а-яіїєґ]|[а-яіїєґ][a-z]", re.IGNORECASE)
 
 
 def term_key(text: str) -> str:
@@ -33,18 +35,24 @@ def term_key(text: str) -> str:
 
 
 def typed_term(text: str, *sounds_like: str) -> Term:
-    """Also from `Black Sabbath: блек себет`. A colon that belongs to a title stays in it."""
-    head, colon, tail = text.rpartition(":")
-    if colon and not any(sounds_like) and (_are_alike(head, tail) or _is_reading(head, tail)):
-        text, sounds_like = head, (tail,)
-    spellings = (_cleaned(sound).lower() for sound in sounds_like if sound.strip())
-    return Term(_cleaned(_BULLET.sub("", text.strip())), tuple(dict.fromkeys(spellings)))
+    """Also from `Black Sabbath: блек себет`, or with a dash or brackets. A title keeps its own colon or dash."""
+    text, sounds = _BULLET.sub("", text.strip()), [sound for sound in sounds_like if sound.strip(" -–—")]
+    if not sounds and (parts := _TWO_PARTS.fullmatch(text)):
+        head, tail = (part.strip() for part in parts.groups() if part)
+        if _sounds_like(head, tail):
+            text, sounds = head, [tail]
+        elif tail[:1].islower():
+            raise OptionError(f"{tail!r} does not sound like {head!r}; leave it out, or give it as a sounds-like")
+    spellings = [_cleaned(sound).lower() for sound in sounds]
+    if odd := [sound for sound in spellings if not re.fullmatch(r"[\w' .-]+", sound)]:
+        raise OptionError(f"{odd[0]!r} is not how a term sounds: use only letters and digits")
+    return Term(_in_usual_case(_cleaned(text)), dict.fromkeys(spellings))
 
 
-def read_terms(path: Path | None) -> list[Term]:
+def read_terms(path: Path | None, note: Callable[[str], None] = lambda _: None) -> list[Term]:
     """From a list with a term a line, or a table with the term and what it sounds like."""
     terms = []
-    for line, cells in _term_rows(path):
+    for line, cells in _term_rows(path, note):
         if "\n" in cells[0]:
             raise TextFileError(path, "a term runs over several lines; is a quotation mark left open?", line)
         try:
@@ -56,9 +64,11 @@ def read_terms(path: Path | None) -> list[Term]:
     return terms
 
 
-def _term_rows(path: Path | None) -> Iterator[Row]:
+def _term_rows(path: Path | None, note: Callable[[str], None]) -> Iterator[Row]:
     rows = read_rows(path, COLUMNS)
     if header := find_header(rows, COLUMNS):
+        if header.unread:
+            note(f"{path or 'stdin'}: columns not read: {', '.join(header.unread)}")
         for line, cells in rows[header.position + 1 :]:
             term, said = (header.cell(cells, name) for name in COLUMNS)
             if term:
@@ -67,40 +77,51 @@ def _term_rows(path: Path | None) -> Iterator[Row]:
                 raise TextFileError(path, f"{said!r} has no term beside it", line)
         return
     for line, cells in rows:
-        cells = [cell for cell in cells if cell]
+        cells = [cell for cell in cells if cell.strip("-–—")] or cells
         term, *sounds = cells[1:] if len(cells) > 1 and cells[0].rstrip(".").isdigit() else cells
-        if unlike := [sound for sound in sounds if not _are_alike(term, sound) and not _is_reading(term, sound)]:
-            advice = "If so, put the header 'term, sounds like' above; if not, put one term on a line"
-            raise TextFileError(path, f"is {unlike[0]!r} how {term!r} sounds? {advice}", line)
+        if unlike := [sound for sound in sounds if not _sounds_like(term, sound)]:
+            advice = "put one term on a line, or name the columns 'term' and 'sounds like' in a header"
+            raise TextFileError(path, f"{unlike[0]!r} does not sound like {term!r}; {advice}", line)
         if not term.endswith(":"):  # a heading
             yield Row(line, [term, *sounds])
 
 
-def _are_alike(term: str, sound: str) -> bool:
-    """A capital marks another name: Іванов, Іваненко."""
-    keys = ["".join(map(loose_key, folded_words(text))) for text in (term, sound)]
-    is_other_name = sound.strip()[:1].isupper() and _is_latin(term) == _is_latin(sound)
-    return fuzz.ratio(*keys) >= LEAST_LIKENESS and not is_other_name
-
-
-def _is_reading(term: str, sound: str) -> bool:
-    """Digits and letters are read by their names, which are nothing like them: F-16, еф шістнадцять."""
-    is_spelled = term.isupper() or any(map(str.isdigit, term))
-    return is_spelled and sound.islower() and not _is_latin(sound) and len(sound.split()) <= len(term)
+def _sounds_like(term: str, sound: str) -> bool:
+    if sound[:1].isupper() and _is_latin(term) == _is_latin(sound):
+        return False  # another name: Іванов, Іваненко
+    # Digits and letters are read by their names, which are nothing like them: F-16, еф шістнадцять.
+    if any(map(str.isdigit, term)) or (term.isupper() and all(len(part) <= 3 for part in folded_words(sound))):
+        return not _is_latin(sound)
+    return fuzz.ratio(*("".join(map(loose_key, folded_words(text))) for text in (term, sound))) >= LEAST_LIKENESS
 
 
 def _is_latin(text: str) -> bool:
     return bool(re.search("[A-Za-z]", text))
 
 
+def _in_usual_case(text: str) -> str:
+    """Lists for captions have people's names in capitals."""
+    words = folded_words(text) if text.isupper() and " " in text else []
+    is_person = any(len(word) > 3 and is_name(word, language, PEOPLE) for word in words for language in LANGUAGES)
+    return WORD.sub(lambda word: word[0].capitalize(), text) if is_person else text
+
+
 def _cleaned(text: str) -> str:
-    text = "".join(char for char in unicodedata.normalize("NFC", text) if unicodedata.category(char) != "Cf")
-    text = re.sub(r"(?<=\w)[’ʼ`‘´](?=\w)", "'", " ".join(text.replace("\u0301", "").split())).strip(" ,;")
+    text = "".join(char for char in plain(text) if unicodedata.category(char) != "Cf")
+    text = re.sub(r'(?<=\w)[‘´"](?=\w)', "'", " ".join(text.split())).strip(" ,;")
     text = quoted[1] if (quoted := _QUOTED.fullmatch(text)) else text
     if len(text) > LONGEST_TERM or len(folded_words(text)) > MOST_WORDS:
-        raise OptionError(
-            f"{text[:40]!r}… is too long for a term: at most {MOST_WORDS} words and {LONGEST_TERM} letters"
-        )
+        limits = f"at most {MOST_WORDS} words and {LONGEST_TERM} letters"
+        raise OptionError(f"{text[:40]!r}… is too long for a term: {limits}")
     if not folded_words(text) or not text.isprintable():
         raise OptionError(f"{text!r} is not a word or a phrase")
+    if re.search(r"[^\W\d][,;][^\W\d]", text):
+        raise OptionError(f"{text!r} looks like several terms; give each apart")
+    if mixed := next((word for word in folded_words(text) if _is_mistyped(word)), None):
+        raise OptionError(f"{mixed!r} has a Latin letter among Cyrillic ones; type it again")
     return text
+
+
+def _is_mistyped(word: str) -> bool:
+    """As Kиїв is, unlike a brand such as єVідновлення, whose Latin letter looks like no Cyrillic one."""
+    return bool(_MIXED.search(word)) and set(re.findall("[a-z]", word)) <= set("abcehikmoptxy")

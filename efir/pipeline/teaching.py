@@ -1,7 +1,7 @@
 """Makes language models from a user's text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from sys import intern
 
@@ -16,14 +16,24 @@ MOST_WORDS = 30_000_000
 PRUNED_FROM = (3_000_000, 1_000_000)
 
 
-def texts_in(paths: Iterable[Path]) -> Iterator[str]:
-    """The paragraphs of the files, and of the documents anywhere in the folders."""
+def texts_in(paths: Iterable[Path], note: Callable[[str], None]) -> Iterator[str]:
+    """The paragraphs of the files, and of the documents anywhere in the folders. `note` is told of the rest."""
     for path in paths:
-        found = sorted(one for one in path.rglob("*") if _is_document(one)) if path.is_dir() else [path]
-        if not found:
+        if not path.is_dir():
+            yield from read_paragraphs(path)
+            continue
+        # Word and macOS keep files of their own beside a document, with its suffix.
+        files = sorted(one for one in path.rglob("*") if one.is_file() and not one.name.startswith((".", "~$")))
+        documents = [file for file in files if file.suffix.lower() in SUFFIXES]
+        if not documents:
             raise TextFileError(path, f"it has no files of the kinds {', '.join(SUFFIXES)}")
-        for file in found:
-            yield from read_paragraphs(file)
+        if others := sorted({file.suffix.lower() or "without a suffix" for file in files} - set(SUFFIXES)):
+            note(f"{path}: {len(files) - len(documents)} of {len(files)} files are not read: {', '.join(others)}")
+        for file in documents:
+            try:
+                yield from read_paragraphs(file)
+            except TextFileError as error:
+                note(f"not read: {error}")
 
 
 def language_models(paragraphs: Iterable[str]) -> dict[str, tuple[int, bytes]]:
@@ -44,8 +54,3 @@ def language_models(paragraphs: Iterable[str]) -> dict[str, tuple[int, bytes]]:
         language: (count, estimate(texts[language], [1 + (count > least) for least in PRUNED_FROM]).to_bytes())
         for language, count in counts.items()
     }
-
-
-def _is_document(path: Path) -> bool:
-    """Word and macOS keep files of their own beside a document, with its suffix."""
-    return path.suffix.lower() in SUFFIXES and path.is_file() and not path.name.startswith((".", "~$"))

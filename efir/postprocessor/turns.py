@@ -47,7 +47,7 @@ def _written(run: Turn, lexicon: Lexicon, numbers: bool) -> Turn:
     pieces = (
         words if is_term else written_words(words, numbers=numbers) for words, is_term in with_terms(run, lexicon)
     )
-    return replace(run, words=tuple(with_shown_alternatives(word) for words in pieces for word in words))
+    return replace(run, words=tuple(with_shown_alternatives(word, lexicon) for words in pieces for word in words))
 
 
 def _sentences(speaker: str, words: Sequence[Word]) -> Iterator[Turn]:

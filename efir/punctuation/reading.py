@@ -1,16 +1,15 @@
 """Reads the labels out of punctuated text."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from efir.folding import plain
 from efir.punctuation.labels import Case, Label, Mark, Quote
 
 LONGEST_QUOTE = 8  # words: names and titles. Nothing in bare words shows where longer, direct speech ends.
 
 _WORD_AND_GAP = re.compile(r"(\d+(?:[.,:]\d+)+|\w+(?:['-]\w+)*|[%№$€₴])([^\w%№$€₴]*)")
-_PLAIN = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "\u0301": None, "\u00ad": None})
 # Of several signs in one gap, the first listed counts. A paragraph that ends bare ends a sentence.
 _SIGNS = {
     Mark.QUESTION: r"\?",
@@ -28,11 +27,6 @@ class Written(NamedTuple):
     word: str
     gap: str  # everything between this word and the next
     label: Label
-
-
-def plain(text: str) -> str:
-    """One Unicode form and one apostrophe, without stress marks."""
-    return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def case_of(word: str) -> Case:

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from efir.folding import plain
 from efir.punctuation.labels import Case, Label, Mark, Quote
-from efir.punctuation.reading import mark_in, plain
+from efir.punctuation.reading import mark_in
 from efir.punctuation.scripts import Script
 
 QUOTATION_MARKS = '«»„“”"'

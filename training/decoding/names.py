@@ -7,7 +7,7 @@ from pathlib import Path
 
 from efir.folding import aligned, folded_words
 from efir.knowledge import Term
-from efir.knowledge.dictionary import headword
+from efir.knowledge.dictionary import headwords
 from efir.knowledge.terms import typed_term
 from training.corpus import documents
 
@@ -22,8 +22,8 @@ def names_in(texts: Iterable[str]) -> list[str]:
 
 def as_terms(names: Iterable[str]) -> list[Term]:
     """As a user would type them: a lone word in its dictionary form."""
-    heads = ((name, headword(name.lower(), "uk")) for name in names)
-    return [typed_term(name if head == name.lower() else head.capitalize()) for name, head in heads]
+    heads = ((name, headwords(name.lower(), "uk") or [name.lower()]) for name in names)
+    return [typed_term(name if name.lower() in own else own[0].capitalize()) for name, own in heads]
 
 
 def unrelated_terms(data: Path, texts: Iterable[str], count: int = 5_000) -> list[Term]:

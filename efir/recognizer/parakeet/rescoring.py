@@ -1,6 +1,7 @@
 """Ranks each stretch's best hypotheses in their whole context, and puts the winner in the greedy words' place."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -56,8 +57,13 @@ class Rescorer:
         found = dict(search.finished)
         same = found.pop((*text.words, *text.letters.split()), None)
         heard = max(sum(math.log(step.probability) for step in greedy), same.heard if same else -math.inf)
-        others = sorted((candidate(one.heard, one.text, one.steps) for one in found.values()), key=_worse)
-        return sorted([candidate(heard, text, greedy), *others[:BEST_KEPT]], key=_worse)
+        own, others = candidate(heard, text, greedy), []
+        for one in found.values():
+            other = candidate(one.heard, one.text, one.steps)
+            if _digits(other) != _digits(own):  # a language model knows nothing of values, so the sound must agree
+                other = other._replace(score=min(other.score, own.score + other.heard - own.heard))
+            others.append(other)
+        return sorted([own, *sorted(others, key=_worse)[:BEST_KEPT]], key=_worse)
 
     def _revised(self, path: list[Step], stretches: Sequence[Stretch]) -> list[Spelling]:
         revised: list[Step] = []
@@ -104,11 +110,15 @@ class Rescorer:
         for posterior, own in zip(posteriors, rivals, strict=True):
             likely = [text for text, chance in own.items() if chance >= LEAST_ALTERNATIVE or text in heard_first]
             likely = sorted(likely, key=own.__getitem__, reverse=True)[:MOST_ALTERNATIVES]
-            yield posterior, tuple(Alternative(text, round(own[text], 3)) for text in likely)
+            yield posterior, tuple(Alternative(text, max(round(own[text], 3), 0.001)) for text in likely)
 
 
 def _worse(candidate: Candidate) -> float:
     return -candidate.score
+
+
+def _digits(candidate: Candidate) -> list[str]:
+    return re.findall(r"\d+", " ".join(candidate.words))
 
 
 def _opposite(best: Sequence[str], other: Sequence[str]) -> Iterator[tuple[int, str]]:

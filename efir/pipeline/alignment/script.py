@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
+from efir.documents import read_paragraphs
 from efir.errors import EfirError
 from efir.folding import folded_words
-from efir.pipeline.pairing import Pair, Said, paired
+from efir.pipeline.alignment.merit import Said
+from efir.pipeline.alignment.pairing import Pair, paired
 from efir.pipeline.teaching import language_models
 from efir.pipeline.transcriber import Transcriber
 from efir.postprocessor.spelling import spoken_form
@@ -31,18 +34,21 @@ class Unit(NamedTuple):
 
 
 def align(
-    transcriber: Transcriber, path: str | PathLike[str], text: str, progress: ProgressHook = ignore_progress
+    transcriber: Transcriber, path: str | PathLike[str], script: str | Path, progress: ProgressHook = ignore_progress
 ) -> Transcript:
     """The script's words that were spoken, as they are written. `missed` has the rest, and the speech that it lacks.
 
     The recording is decoded with the script as its language model, so the script wins wherever the sound allows.
     """
+    text = "\n".join(read_paragraphs(script)) if isinstance(script, Path) else script
     words = script_words(text)
     if not 0 < len(words) <= MOST_WORDS:
         raise EfirError(f"a script may have at most {MOST_WORDS:,} words" if words else "the script has no words")
     models = {language: packed for language, (_, packed) in language_models(text.splitlines()).items()}
     taught = transcriber.knowing(replace(transcriber.knowledge, language_models=models))
-    return with_script(taught.transcribe(path, progress), words)
+    if not (aligned := with_script(taught.transcribe(path, progress), words)).turns:
+        raise EfirError(f"no word of the script was heard in {path}")
+    return aligned
 
 
 def script_words(text: str) -> list[str]:
@@ -81,8 +87,7 @@ def _timed(pair: Pair, units: Sequence[Unit], heard: Sequence[Word]) -> Iterator
     ends = list(accumulate(map(len, texts), initial=0))
     confidence = round(min(word.confidence for word in said) * pair.likeness, 3)
     for text, (first, stop) in zip(texts, pairwise(ends), strict=True):
-        spoken = spoken_form(text)
-        spoken = " ".join(word.spoken for word in said) if len(texts) == 1 and not spoken.isalpha() else spoken
+        spoken = " ".join(word.spoken for word in said) if len(texts) == 1 else spoken_form(text)
         times = (start_ms + length_ms * edge // ends[-1] for edge in (first, stop))
         yield Word(text, next(times), next(times), confidence, said[0].language, spoken)
 

@@ -1,28 +1,17 @@
 """Pairs a script's words with the heard ones, in order, leaving out on each side what the other lacks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
-from efir.knowledge.sounds import consonant_key, loose_key
+from efir.pipeline.alignment.merit import Said, merit
 
 ANCHOR_WORDS = 3  # so many words in a row, the same on both sides, are taken as paired
 MOST_CELLS = 10_000  # in a wider gap between anchors, only the words near its ends can pair
 EDGE_WORDS = 30
 GAP_COST = 3.0  # in letters, so that a stray і or на pairs nothing in the middle of other words
-# The likeness from which two words pair. A word that the recognizer is sure of was hardly another.
-SURE_LIKENESS, UNSURE_LIKENESS = 0.7, 0.2
-UNSPELLED_LIKENESS = 0.8  # given to what is not read as it is spelled: 5, км, %
-SHAPES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1))  # so many words of the script to so many heard
-
-
-class Said(NamedTuple):
-    key: str  # folded
-    confidence: float = 1.0
+SHAPES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (3, 2))  # so many words of the script to so many heard
 
 
 class Pair(NamedTuple):
@@ -73,7 +62,7 @@ def _in_gap(script: Sequence[str], heard: Sequence[Said], rows: range, columns: 
         anywhere[row, column] = max([*earlier, options[-1]], key=_score)
         for count, heard_count in SHAPES:
             if (end := (row + count, column + heard_count))[0] <= rows.stop and end[1] <= columns.stop:
-                gain, likeness = _merit("".join(script[row : end[0]]), heard[column : end[1]])
+                gain, likeness = merit(script[row : end[0]], heard[column : end[1]])
                 score = best[0] + gain - (count + heard_count - 2) / 2
                 if gain > 0 and (end not in closed or score > closed[end][0]):
                     closed[end] = score, (*best[1], Pair(range(row, end[0]), range(column, end[1]), likeness))
@@ -82,28 +71,3 @@ def _in_gap(script: Sequence[str], heard: Sequence[Said], rows: range, columns: 
 
 def _score(option: tuple[float, tuple[Pair, ...]]) -> float:
     return option[0]
-
-
-def _merit(written: str, heard: Sequence[Said]) -> tuple[float, float]:
-    """What pairing them gains, in letters, and their likeness."""
-    said = "".join(word.key for word in heard)
-    confidence = min(word.confidence for word in heard)
-    least = UNSURE_LIKENESS + (SURE_LIKENESS - UNSURE_LIKENESS) * confidence**2
-    digits, said_digits = (re.sub(r"\D", "", text) for text in (written, said))
-    if digits and said_digits:
-        likeness = float(digits == said_digits)
-    elif digits or said_digits or not written or _is_abbreviation(written, said):
-        return 1.0, UNSPELLED_LIKENESS
-    else:
-        key = loose_key if written.isascii() == said.isascii() else consonant_key
-        likeness = fuzz.ratio(key(written), key(said)) / 100
-    return (likeness - least) / (1 - least) * max(min(len(written), len(said)), 2), likeness
-
-
-def _is_abbreviation(written: str, said: str) -> bool:
-    """As млн, грн and р are: no vowels, and all of their letters in the word."""
-    return (
-        not re.search("[аеиіоуяюєїыэaeiouy]", written)
-        and written not in ("в", "з", "й", "ж", "б", "с", "к")
-        and bool(re.match(".*".join(map(re.escape, written[:6])), said))
-    )

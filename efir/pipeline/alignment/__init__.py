@@ -1,0 +1,1 @@
+"""Word times for an existing script."""
