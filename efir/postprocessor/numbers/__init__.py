@@ -1,7 +1,7 @@
 """Numbers in the house style.
 
-`reading` adds numerals up. `decimals`, `times` and `telephones` join the numbers that belong together, and `style`
-writes them. The words themselves are data, in `uk` and `ru`.
+`reading` adds numerals up. `decimals`, `times`, `years` and `telephones` join the numbers that belong together,
+`dotted` reads digits with a dot, and `style` writes them. The words themselves are data, in `uk` and `ru`.
 """
 
 from efir.postprocessor.numbers.style import written_numbers

@@ -1,5 +1,7 @@
 """Decimal fractions. Other fractions stay in words."""
 
+import re
+
 from efir.postprocessor.numbers import vocabulary as words
 from efir.postprocessor.numbers.language import Form
 from efir.postprocessor.numbers.reading import Number, Numbers, doubtful, figure, grouped, joined
@@ -7,6 +9,9 @@ from efir.postprocessor.numbers.tokens import Tokens
 from efir.postprocessor.numbers.vocabulary import PLURALS, Kind, numeral
 
 MOST_ZEROS = 8  # after the comma; a limit keeps the work linear
+BODY_TEMPERATURES = range(34, 43)
+
+_FRACTION_DIGITS = re.compile(r"(?:\d[.,]|^0)\d+\Z")  # 0,5 or 05
 
 
 def decimal(tokens: Tokens, numbers: Numbers, whole: Number) -> list[Number]:
@@ -37,9 +42,23 @@ def decimal(tokens: Tokens, numbers: Numbers, whole: Number) -> list[Number]:
         # Два і п'ять відсотка. Five whole ones would take the plural.
         if len(digits) == 1 and digits >= "5" and unit in words.SHARES:
             return [_fraction(whole, stop, digits)]
+        # Тридцять шість і шість градусів. Other pairs may be two readings, as by day and by night.
+        is_fever = whole.value in BODY_TEMPERATURES and tokens.before(whole.start) not in words.BETWEEN
+        if len(digits) == 1 and unit in words.DEGREES and is_fever:
+            return [_fraction(whole, stop, digits)]
     if tokens.after(whole.stop, 1) in words.HALVES and _takes_digits(tokens.after(whole.stop, 2)):
         return [_fraction(whole, whole.stop + 2, "5")]
     return _without_whole(tokens, numbers, whole)
+
+
+def is_spare_denominator(tokens: Tokens, last: Number, number: Number) -> bool:
+    """In 0,5 десятих the word repeats what the digits say, and is no ordinal. In 0,5 десятого травня it is one."""
+    if not number.start or last.stop != number.start or not _places(tokens.keys[number.start]):
+        return False
+    if not _FRACTION_DIGITS.search(last.figure or tokens.words[last.stop - 1]):
+        return False
+    is_next = tokens.follows(number.start) or (tokens.gaps[number.start] == ", " and number.form is Form.COUNTED)
+    return is_next and not (number.form is Form.DAY and tokens.after(number.stop) in words.MONTHS)
 
 
 def _without_whole(tokens: Tokens, numbers: Numbers, top: Number) -> list[Number]:

@@ -51,11 +51,15 @@ class Language(NamedTuple):
     shares: str  # genitive singulars, which only a fraction takes
     counted: str  # nouns that often follow a number
     counted_endings: str
+    units: str  # measures and currencies, which may follow a decimal
+    degrees: str
     number_signs: str
+    labels: str  # what names a version or a part of a document
 
     months: str  # as in a date
     month_names: Sequence[str]  # the forms of each, from January
     years: str
+    short_years: str
     periods: str  # what comes before a year or a decade, besides a preposition
     hours: str  # after an ordinal
     oclock: str  # after a cardinal
@@ -63,12 +67,14 @@ class Language(NamedTuple):
     dayparts: str
     at: str  # before an hour, and nothing else
     clock_prepositions: str  # before a cardinal hour
+    within: str  # those of them that never come before a date
     hour_parts: str  # "half" and "a quarter"
     past: str  # between minutes and the hour that they are counted to or from
     short_of: str
 
     prepositions: str
     out_of: str
+    between: str
     conjunctions: str  # "and"
     links: str  # what else stands between the ends of a range
     date_links: str  # and only between dates

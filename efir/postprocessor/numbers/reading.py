@@ -67,7 +67,11 @@ def read(tokens: Tokens) -> Numbers:
             continue
         is_exact = tokens.after(stop) in words.WHOLES or (tokens.before(start) in words.NUMBER_SIGNS and len(parts) > 1)
         if (last := parts[-1]).kind is Kind.SCALE and not is_exact:
-            numbers |= {each.start: each for each in _multipliers(start, parts)}
+            multipliers = list(_multipliers(start, parts))
+            if multipliers and parts[0].kind is Kind.SCALE:  # мільйон 200 тисяч would read as two numbers
+                word = tokens.words[start]
+                numbers[start] = figure(start, start + 1, f"1 {word if word.isupper() else word.lower()}")
+            numbers |= {each.start: each for each in multipliers}
         else:
             kind, form = (Kind.CARDINAL, parts[0].form) if last.kind is Kind.SCALE else (last.kind, last.form)
             digits = tokens.words[start] if kind is Kind.FIGURE else ""

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from efir.postprocessor.numbers import vocabulary as words
-from efir.postprocessor.numbers.decimals import decimal
+from efir.postprocessor.numbers.decimals import decimal, is_spare_denominator
+from efir.postprocessor.numbers.dotted import dotted
 from efir.postprocessor.numbers.language import Form
 from efir.postprocessor.numbers.reading import LAST_DAY, Number, doubtful, figure, grouped, read
 from efir.postprocessor.numbers.telephones import code, telephone
 from efir.postprocessor.numbers.times import clock, could_be_hour, is_hour, relative_time
 from efir.postprocessor.numbers.tokens import Rewrite, Tokens, folded
 from efir.postprocessor.numbers.vocabulary import PLURALS, Kind
+from efir.postprocessor.numbers.years import paired_year
 from efir.postprocessor.spelling import CYRILLIC
 
 SMALLEST_IN_DIGITS = 10
 WIDEST_RANGE = 10  # times; дві-три тисячі п'ятсот is not 2–3500
 
-_PHRASES = (telephone, decimal, clock, relative_time, code)
+_PHRASES = (dotted, telephone, decimal, paired_year, clock, relative_time, code)
 _LAST_GROUP, _FIRST_GROUP = re.compile(r"(?<!\d)\d{1,3}\Z"), re.compile(r"\d{3}(?!\d)")
 
 
@@ -50,13 +52,17 @@ def _number_signs(tokens: Tokens) -> Iterator[Rewrite]:
 
 
 def _phrases(tokens: Tokens) -> Iterator[Number]:
-    numbers, stop = read(tokens), 0
+    numbers, last = read(tokens), doubtful(0, 0)
     for number in numbers.values():
-        if number.start >= stop:
-            found = next(filter(None, (phrase(tokens, numbers, number) for phrase in _PHRASES)), None)
+        if number.start < last.stop:
+            continue
+        if is_spare_denominator(tokens, last, number):
+            found = [doubtful(number.start, number.stop)]
+        else:
+            found = next(filter(None, (phrase(tokens, numbers, number) for phrase in _PHRASES)), [])
             found = found or [_as_year(tokens, number)]
-            yield from found
-            stop = found[-1].stop
+        yield from found
+        last = found[-1]
 
 
 def _as_year(tokens: Tokens, number: Number) -> Number:
