@@ -25,16 +25,18 @@ from efir.recognizer.parakeet import Parakeet
 from efir.streams import Streams, usable_cores
 
 EFIR = [sys.executable, "-m", "efir"]
-PARTS = ["start", "efir", "api", "turbo", "stock"]
+PARTS = ["start", "efir", "knowledge", "api", "turbo", "stock"]
 TURBO = "faster-whisper large-v3-turbo"  # run once: it takes longer than all the rest
 
 Job = Callable[[], tuple[float, int]]  # gives seconds, and peak bytes or 0
 
 
-def command(*arguments: object, empty_cache: bool = False) -> tuple[float, int]:
+def command(*arguments: object, empty_cache: bool = False, home: Path | None = None) -> tuple[float, int]:
     """A whole command. Linux charges a child with its parent's memory, so a small process starts and measures it."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | ({"EFIR_CACHE": folder} if empty_cache else {})
+        environment = (
+            os.environ | ({"EFIR_CACHE": folder} if empty_cache else {}) | ({"EFIR_HOME": str(home)} if home else {})
+        )
         measure = [sys.executable, Path(__file__).with_name("measure.py"), *map(str, arguments)]
         seconds, peak = subprocess.check_output(measure, cwd=folder, env=environment).split()
     return float(seconds), int(peak)
@@ -58,11 +60,21 @@ def starts() -> Iterator[tuple[str, Job]]:
     yield "`efir --help`", partial(command, *EFIR, "--help")
 
 
-def transcriptions(media: Path, parts: list[str], campplus: Path | None) -> Iterator[tuple[str, Job]]:
+def transcriptions(
+    media: Path, parts: list[str], campplus: Path | None, taught: Path | None
+) -> Iterator[tuple[str, Job]]:
     if "efir" in parts:
         for diarizer in ("efir", "none", "campplus")[: 3 if campplus else 2]:
             options = [f"--diarizer={diarizer}", *[f"--diarizer-model={campplus}"] * (diarizer == "campplus")]
             yield f"`efir transcribe --diarizer {diarizer}`", partial(command, *EFIR, "transcribe", media, *options)
+    if "knowledge" in parts:
+        plain = partial(command, *EFIR, "transcribe", media, "--diarizer=efir")
+        yield (
+            "`efir transcribe --diarizer efir --search greedy --numbers words`",
+            partial(plain, "--search=greedy", "--numbers=words"),
+        )
+        if taught:
+            yield "`efir transcribe --diarizer efir`, with the taught archive", partial(plain, home=taught)
     if "api" in parts:
         script = f"import efir; efir.transcribe({str(media)!r}, efir.Settings(diarizer='efir'))"
         yield "`efir.transcribe()`, with the diarizer `efir`", partial(command, sys.executable, "-c", script)
@@ -86,11 +98,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=PARTS, choices=PARTS)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--campplus", type=lambda name: Path(name).resolve(), help="a folder with CAM++")
+    parser.add_argument("--taught", type=lambda name: Path(name).resolve(), help="an EFIR_HOME with a lexicon")
     options = parser.parse_args()
     with MediaReader(options.media, Silero()) as reader:
         audio_s = sum(map(duration_ms, reader.blocks())) / 1000
 
-    timed = dict(transcriptions(options.media, options.only, options.campplus))
+    timed = dict(transcriptions(options.media, options.only, options.campplus, options.taught))
     jobs, results = timed | dict(starts() if "start" in options.only else ()), defaultdict(list)
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(EFIR_HOME=home, EFIR_DATABASE_URL="")

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*")
+_LATIN_SHAPES, _CYRILLIC_SHAPES = "aceiopxyïëABCEHIKMOPTXÏ", "асеіорхуїёАВСЕНІКМОРТХЇ"
+AS_LATIN = str.maketrans(_CYRILLIC_SHAPES, _LATIN_SHAPES)
+AS_CYRILLIC = str.maketrans(_LATIN_SHAPES, _CYRILLIC_SHAPES)
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "`": "'", "\u0301": None, "\u00ad": None})
 
 

@@ -18,7 +18,7 @@ TERMS = [Term("Black Sabbath", ("блек себет",)), Term("Кам'янец�
     [
         "Black Sabbath: блек себет\nКам'янець-Подільський\nОззі Осборн",
         "Імена:\r\n\r\n1. Black Sabbath: Блек Себет\r\n# міста\r\n• «Кам’янець-Подільський»\r\n-  Оззі\xa0 Осборн,\r\n",
-        'Black Sabbath (блек себет)\nКам"янець-Подільський\nОЗЗІ ОСБОРН',
+        'Black Sabbath (блек себет)\nKам"янець-Подільський\nОЗЗІ ОСБОРН',
         "Назва;Як вимовляється\nBlack Sabbath;блек себет\nКам'янець-Подільський;-\nОззі Осборн;\n",
         "Black Sabbath,блек себет\nКам'янець-Подільський,\nОззі Осборн,\n,\n",
         "Black Sabbath\tблек себет\nКам'янець-Подільський\nОззі Осборн\n",
@@ -40,7 +40,6 @@ def test_lists_and_tables_as_people_save_them(tmp_path, content, encoding):
         ("Натанз\nКиїв, Львів, Одеса", "line 2: 'Львів' does not sound like 'Київ'"),
         ("Іванов;Іваненко", "line 1: 'Іваненко' does not sound"),
         ("Віталій Кличко — мер Києва", "'мер Києва' does not sound"),
-        ("Kиїв", "a Latin letter among"),
         ("{\\rtf1\\ansi Натанз}", "this is RTF"),
         ("term;sound\nNike;<b>найк</b>", "use only letters"),
         ("term;sounds like\n;блек", "line 2: 'блек' has no term"),

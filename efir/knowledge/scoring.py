@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from efir.folding import AS_CYRILLIC
 from efir.knowledge.dictionary import begins_word, is_word
 from efir.knowledge.ngrams import NUMBER, NGrams, shipped
 
 OWN_SHARE = 0.5  # of a user's model, beside the shipped one
 LEAST_CHANCE = 2e-9  # of a word that no model has seen
 _CYRILLIC = re.compile("[а-яіїєґ]")
-_LOOKALIKES = str.maketrans("aceiopxyï", "асеіорхуї")
 
 
 class Signs(NamedTuple):
@@ -72,4 +72,4 @@ def _key(language: str, word: str) -> str:
     if any(map(str.isdigit, word)):
         return NUMBER
     word = word.replace("'", "е") if language == "ru" else word.strip("'")
-    return word.translate(_LOOKALIKES) if _CYRILLIC.search(word) else word
+    return word.translate(AS_CYRILLIC) if _CYRILLIC.search(word) else word

@@ -8,7 +8,7 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from efir.errors import OptionError
-from efir.folding import WORD, folded_words, plain
+from efir.folding import AS_CYRILLIC, AS_LATIN, WORD, folded_words, plain
 from efir.knowledge import Term
 from efir.knowledge.dictionary import LANGUAGES, PEOPLE, is_name
 from efir.knowledge.sounds import loose_key
@@ -117,11 +117,11 @@ def _cleaned(text: str) -> str:
         raise OptionError(f"{text!r} is not a word or a phrase")
     if re.search(r"[^\W\d][,;][^\W\d]", text):
         raise OptionError(f"{text!r} looks like several terms; give each apart")
-    if mixed := next((word for word in folded_words(text) if _is_mistyped(word)), None):
-        raise OptionError(f"{mixed!r} has a Latin letter among Cyrillic ones; type it again")
-    return text
+    return WORD.sub(_in_one_alphabet, text)
 
 
-def _is_mistyped(word: str) -> bool:
-    """As Kиїв is, unlike a brand such as єVідновлення, whose Latin letter looks like no Cyrillic one."""
-    return bool(_MIXED.search(word)) and set(re.findall("[a-z]", word)) <= set("abcehikmoptxy")
+def _in_one_alphabet(word: re.Match[str]) -> str:
+    """Kиїв with a Latin K is a slip. єVідновлення is not, since its V looks like no Cyrillic letter."""
+    latin = len(re.findall("[A-Za-z]", word[0]))
+    mended = word[0].translate(AS_CYRILLIC if 2 * latin <= len(word[0]) else AS_LATIN)
+    return mended if _MIXED.search(word[0]) and not _MIXED.search(mended) else word[0]

@@ -2,13 +2,12 @@
 
 import re
 
+from efir.folding import AS_CYRILLIC, AS_LATIN
+
 UNKNOWN = "<unk>"
 CYRILLIC = re.compile("[а-яёіїєґ]", re.IGNORECASE)
 LATIN = re.compile("[a-zà-öø-ž]", re.IGNORECASE)
 
-_LATIN_SHAPES, _CYRILLIC_SHAPES = "aceiopxyïëABCEHIKMOPTXÏ", "асеіорхуїёАВСЕНІКМОРТХЇ"
-_AS_LATIN = str.maketrans(_CYRILLIC_SHAPES, _LATIN_SHAPES)
-_AS_CYRILLIC = str.maketrans(_LATIN_SHAPES, _CYRILLIC_SHAPES)
 # The model also starts a word in one alphabet and ends it in the other; its letters then stand for their sounds.
 _SOUNDS = dict(
     zip("abcdefghijklmnopqrstuvwyzáàäéèíóöúüýčšžřň", "абкдефггійклмнопкрстуввизаааееіооуюичшжрн", strict=True)
@@ -49,11 +48,11 @@ def _in_one_alphabet(letters: str, language: str) -> str:
     cyrillic, latin = len(CYRILLIC.findall(letters)), len(LATIN.findall(letters))
     if not cyrillic or not latin:
         return letters
-    if LATIN.search(letters.translate(_AS_CYRILLIC)):
+    if LATIN.search(letters.translate(AS_CYRILLIC)):
         if name := _NAME_AND_ENDING.fullmatch(letters):
             return f"{name[1]}'{name[2]}"
-        if latin > cyrillic and not CYRILLIC.search(as_latin := letters.translate(_AS_LATIN)):
+        if latin > cyrillic and not CYRILLIC.search(as_latin := letters.translate(AS_LATIN)):
             return as_latin
         letters = letters.translate(_BY_SOUND)
-    letters = LATIN.sub("", letters.translate(_AS_CYRILLIC))
+    letters = LATIN.sub("", letters.translate(AS_CYRILLIC))
     return letters.replace("і", "и").replace("І", "И") if language == "ru" else letters

@@ -34,7 +34,7 @@ def merit(script: Sequence[str], heard: Sequence[Said]) -> Merit:
         return _as_numbers(script, keys)
     is_one = len(script) == len(keys) == 1
     if is_one and (_SAME.get(written, written) == _SAME.get(said, said) or _is_abbreviation(written, said)):
-        return Merit(2, 1)
+        return Merit(max(len(written), 2), 1)
     first, second = sound_key(written), sound_key(said)
     is_other = Prefix.similarity(first, second) < max(len(first), len(second)) - ENDING_LETTERS * is_one
     if min(len(script), len(keys)) > 1 or (confidence >= CERTAIN and is_other and written.isascii() == said.isascii()):
