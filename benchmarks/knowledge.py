@@ -1,6 +1,6 @@
 """What the search and a lexicon do to accuracy: python -m benchmarks.knowledge SHARED SET...
 
-SHARED has `data` and the scorer `tools/score.py`.
+SHARED has `data` and the scorer `tools/score.py`. Only the first set is tried with lexicons and an own model.
 """
 
 import sys
@@ -9,13 +9,15 @@ from pathlib import Path
 from benchmarks.marks import score
 from efir import Knowledge, Settings, Term, Transcriber
 from efir.folding import folded_words
-from training.corpus import clips
+from efir.pipeline.teaching import language_models
+from training.corpus import clips, documents
 from training.decoding.names import as_terms, name_errors, names_in, unrelated_terms
 
 SOUNDS = {"Black Sabbath": ("блек себет",)}
 
 
 def main(shared: Path, sets: list[str]) -> None:
+    _, own_model = language_models(documents(shared / "data", "uk-brown", "train"))["uk"]
     with (
         Transcriber(Settings(diarizer="efir")) as beam,
         Transcriber(Settings(diarizer="efir", search="greedy")) as greedy,
@@ -32,6 +34,8 @@ def main(shared: Path, sets: list[str]) -> None:
                 runs["its names, with a sounds-like"] = beam.knowing(Knowledge(with_sounds))
             runs["5,000 other names"] = beam.knowing(Knowledge(others))
             runs["both"] = beam.knowing(Knowledge(with_sounds + others))
+            runs["a model of other text"] = beam.knowing(Knowledge((), {"uk": own_model}))
+            runs = dict(list(runs.items())[: None if name == sets[0] else 2])
             print(f"{name}: {len(terms)} names")
             for label, transcriber in runs.items():
                 transcripts = list(map(transcriber.transcribe, paths))

@@ -44,6 +44,10 @@ class Streams:
             for future in pending:
                 future.cancel()
 
+    def start(self, work: Callable[[], object]) -> None:
+        """For loading ahead: whoever needs the result asks for it again, and meets any error then."""
+        self._pool.submit(work)
+
     def close(self) -> None:
         """Drops the work that has not started; a `map` in another thread then fails at its next item."""
         self._pool.shutdown(wait=False, cancel_futures=True)

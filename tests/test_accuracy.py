@@ -6,14 +6,14 @@ import sys
 
 import pytest
 
-from efir import export
+from efir import Knowledge, export
 
 
 @pytest.fixture
 def score(transcriber, shared, tmp_path):
     pytest.importorskip("scipy", reason="the scorer needs the extra `dev`")
 
-    def score(name):
+    def score(name, transcriber=transcriber):
         listing = shared / f"data/audio/{name}.jsonl"
         for line in listing.read_text("utf-8").splitlines():
             path = listing.parent / json.loads(line)["audio"]
@@ -25,13 +25,24 @@ def score(transcriber, shared, tmp_path):
     return score
 
 
-@pytest.mark.parametrize(("name", "highest_wer", "least_f1"), [("uk-news", 6.6, 88), ("uk-dialogues", 2.4, 84)])
+@pytest.mark.parametrize(("name", "highest_wer", "least_f1"), [("uk-news", 5.6, 88), ("uk-dialogues", 2.1, 84)])
 def test_ukrainian(score, name, highest_wer, least_f1):
     scores = score(name)
     assert scores["f1_overall"] >= least_f1
     assert scores["wer"] <= highest_wer
     assert scores["confidence_auc"] >= 80
     assert scores["mixed_script_words"] == 0
+
+
+def test_a_lexicon_mends_names_and_unrelated_ones_do_no_harm(score, transcriber, shared):
+    from training.corpus import clips
+    from training.decoding.names import as_terms, names_in, unrelated_terms
+
+    texts = [clip["text"] for clip in clips(shared / "data", "uk-news")]
+    lexicons = [], as_terms(names_in(texts)), unrelated_terms(shared / "data", texts)
+    plain, named, crowded = (score("uk-news", transcriber.knowing(Knowledge(terms)))["wer"] for terms in lexicons)
+    assert named <= plain - 0.5
+    assert crowded <= plain + 0.2  # one word
 
 
 def test_a_programme_in_two_languages(score):

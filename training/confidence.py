@@ -31,9 +31,10 @@ FOLDS = 5
 
 
 def labelled(recognizer: Parakeet, turns: list[Upper], clip: dict) -> Iterator[tuple[list[float], bool]]:
+    drafts = recognizer.drafts(turns)
     heard = [
         (part, signs)
-        for spellings in recognizer.spell(turns)[1]
+        for spellings in (recognizer.rescorer(drafts) if recognizer.rescorer else [draft.words for draft in drafts])
         for word, signs in zip(spellings, evidence(spellings), strict=True)
         for part in folded_words(repaired(word.text, clip["language"]))
     ]

@@ -48,6 +48,12 @@ class Guide:
         self._scorers: dict[str, Scorer] = {}
         self._lock = Lock()
 
+    def prepare(self, language: str) -> None:
+        if scorer := self.scorer(language):
+            scorer.is_listed("")
+            if self.lexicon:
+                self.lexicon.candidates([""])
+
     def scorer(self, language: str) -> Scorer | None:
         """Other languages than Ukrainian and Russian have none."""
         with self._lock:

@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from threading import Lock
 from typing import NamedTuple, Self
 
@@ -39,11 +39,15 @@ class Tables(NamedTuple):
 class NGrams:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self.words = tables.vocabulary.tobytes().decode().split()
+        # Splitting the vocabulary into strings would take longer than all of a short run's look-ups.
+        self._letters = tables.vocabulary.tobytes()
+        self._ends = np.concatenate([[-1], np.flatnonzero(tables.vocabulary == ord("\n")), [len(self._letters)]]).data
+        self._indices = range(len(self._ends) - 1)
+        self._id = lru_cache(100_000)(self._find)
         self._keys = tables.keys.cumsum().data
         self._shares, self._backoffs = tables.shares.data, tables.backoffs.data
         self._chances: list[float] = _CHANCES.tolist()
-        self._totals = np.append(0, _CHANCES[tables.shares[: len(self.words)]].cumsum()).data
+        self._totals = np.append(0, _CHANCES[tables.shares[: len(self._indices)]].cumsum()).data
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
@@ -54,6 +58,10 @@ class NGrams:
         file = io.BytesIO()
         np.savez_compressed(file, **self._tables._asdict())
         return file.getvalue()
+
+    @property
+    def words(self) -> list[str]:
+        return self._letters.decode().split()
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -77,12 +85,16 @@ class NGrams:
 
     def chance_of_prefix(self, prefix: str) -> float:
         """That a word begins so, whatever its context."""
-        first = bisect_left(self.words, prefix)
-        return float(self._totals[bisect_left(self.words, prefix + "\uffff", first)] - self._totals[first])
+        first = bisect_left(self._indices, letters := prefix.encode(), key=self._word)
+        stop = bisect_left(self._indices, letters + b"\xff", first, key=self._word)
+        return float(self._totals[stop] - self._totals[first])
 
-    def _id(self, word: str) -> int:
-        index = bisect_left(self.words, word)
-        return index + 1 if index < len(self.words) and self.words[index] == word else 0
+    def _word(self, index: int) -> bytes:
+        return self._letters[self._ends[index] + 1 : self._ends[index + 1]]
+
+    def _find(self, word: str) -> int:
+        index = bisect_left(self._indices, letters := word.encode(), key=self._word)
+        return index + 1 if index in self._indices and self._word(index) == letters else 0
 
     def _row(self, key: int) -> int | None:
         row = bisect_left(self._keys, key)

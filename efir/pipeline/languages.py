@@ -14,16 +14,18 @@ from numpy.typing import NDArray
 
 from efir.audio import crop
 from efir.pipeline.chunks import Chunk
-from efir.postprocessor.language import main_language, word_languages
+from efir.postprocessor.language import main_language, ukrainian_odds, word_languages
 from efir.recognizer.protocol import Recognizer
 from efir.settings import MAIN_LANGUAGES
 from efir.transcript import Span, Word, mean_confidence
 
 PHRASE_PAUSE_MS = 250
 # Chosen on phrases of the two languages spliced together, against Ukrainian alone in noise.
-UNSURE = (0.85, 0.65)  # the mean confidence under which a phrase is tried in one other language, and in a second
+UNSURE = (0.85, 0.5)  # the mean confidence under which a phrase is tried in one other language, and in a second
 SWITCH_GAIN = 0.5  # by which the other language must be likelier, as a natural logarithm
 SWITCH_CONFIDENCE = 0.8  # and how sure of it the recognizer must be: in noise, one poor hearing often beats another
+# A phrase is not tried again if so many of its words, and such a share, are this sure and this typical of its language.
+PLAIN_WORDS, PLAIN_SHARE, PLAIN_CONFIDENCE, PLAIN_ODDS = 2, 0.3, 0.9, 3.0
 KEPT_LETTERS = 0.7  # a shorter hearing is likelier only because it dropped words
 
 REPLY_MS = 3_000  # a turn no longer than this gives the recognizer too little to go by
@@ -62,15 +64,29 @@ def _best_hearing(
 ) -> Sequence[Word]:
     # A word or two alone are often a name, which is unsure in any language.
     tries = sum(mean_confidence(phrase) < unsure for unsure in (UNSURE[1:] if len(phrase) < 3 else UNSURE))
-    if not tries:
+    if not tries or _is_plainly_in(language := language_of(phrase), phrase):
         return phrase
-    language = language_of(phrase)
-    for other in [other for other in MAIN_LANGUAGES if other != language][:tries]:
-        (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)])
+
+    def is_switch(again: list[Word]) -> bool:
         is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE
-        if is_better and language_of(again) != language:
+        return is_better and language_of(again) != language
+
+    for other in [other for other in MAIN_LANGUAGES if other != language][:tries]:
+        (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)], is_switch)
+        if is_switch(again):
             return again
     return phrase
+
+
+def _is_plainly_in(language: str, phrase: Sequence[Word]) -> bool:
+    """Speech that was rewritten from another language does not give sure words that only this one has."""
+    sign = {"uk": 1, "ru": -1}.get(language, 0)
+    own = [
+        word
+        for word in phrase
+        if word.confidence >= PLAIN_CONFIDENCE and sign * ukrainian_odds(word.text) >= PLAIN_ODDS
+    ]
+    return len(own) >= PLAIN_WORDS and len(own) >= PLAIN_SHARE * len(phrase)
 
 
 def language_of(words: Sequence[Word], expected: str | None = None) -> str:

@@ -47,6 +47,7 @@ class Transcriber:
     def transcribe(self, path: str | PathLike[str], progress: ProgressHook = ignore_progress) -> Transcript:
         settings = self.settings
         with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
+            self.streams.start(partial(self._guide.prepare, settings.language or "uk"))
             stages = self._loader.stages(progress)
             if settings.search == "beam":
                 stages = stages._replace(recognizer=stages.recognizer.guided(self._guide))

@@ -1,6 +1,6 @@
 """What the pipeline asks of a recognizer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from efir.audio import Samples
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MAX_CHUNK_MS = 30_000  # Whisper's window, and the length past which Parakeet starts to drop phrases
 
+Wanted = Callable[[list[Word]], bool]
 Prepared = TypeVar("Prepared")
 Encoded = TypeVar("Encoded")
 
@@ -30,5 +31,8 @@ class Recognizer(Protocol[Prepared, Encoded]):
     def encode(self, chunk: Prepared, turns: Sequence[Span], language: str | None = None) -> Encoded:
         """The work on one speaker's turns, apart from all others. It leans toward `language`, and never forces it."""
 
-    def decode(self, speeches: Sequence[Encoded]) -> list[list[Word]]:
-        """The words of each, in order, not overlapping, and each within a turn. Times count from the chunk's start."""
+    def decode(self, speeches: Sequence[Encoded], is_wanted: Wanted = bool) -> list[list[Word]]:
+        """The words of each, in order, not overlapping, and each within a turn. Times count from the chunk's start.
+
+        No more work need go into a first guess that the caller would not want.
+        """

@@ -55,9 +55,9 @@ def best_lists(recognizer: Parakeet, clips: list[Clip], weights: Signs) -> Itera
     """For each Ukrainian stretch, a row for each candidate: its cost, what the recognizer gave it, and its signs."""
     rescorer, pieces = recognizer.guided(Guide(Knowledge(), LANGUAGES, weights)).rescorer, recognizer.decoder.pieces
     for clip in clips:
-        turns = [chunk.encoded for chunk in clip.chunks]
-        paths = recognizer.decoder.greedy(turns)
-        for index, stretches in enumerate(rescorer.searched(turns, paths)):
+        drafts = recognizer.drafts(clip.chunks)
+        paths = [draft.path for draft in drafts]
+        for index, stretches in enumerate(rescorer.searched(drafts)):
             earlier, path, later = sum(paths[:index], []), paths[index], sum(paths[index + 1 :], [])  # noqa: RUF017
             for stretch in stretches:
                 fusion, rows = stretch.search.fusion, []

@@ -6,19 +6,19 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from efir.audio import Floats
 from efir.knowledge.guide import Fusion, Prefix
-from efir.recognizer.parakeet.decoder import Context, Decoder, Outlook, Step, least_frames
+from efir.recognizer.parakeet.decoder import Context, Decoder, Outlook, Step, taken
 
 # On the dev sets, half as much again of each costs 40% more time for 2.5% fewer errors. Logarithms are natural.
 WIDTH = 8
-MARGIN = 9.0  # a hypothesis this far behind the best is dropped
+MARGIN = 7.5  # a hypothesis this far behind the best is dropped
 BRANCHES = 8  # the pieces tried at a step
 TERM_DEPTH = 14.0  # a piece that goes on with a term is tried, up to this far below the best
-LEAST_DURATION_CHANCE = 0.15
 SLACK_FRAMES = 2  # by which a hypothesis may reach its goal earlier or later than the greedy path
 
 Key = TypeVar("Key", bound=Hashable)
@@ -77,50 +77,32 @@ class Search:
         self.beam = [Hypothesis(0.0, 0.0, self.start, start.context, start.frame)]
         self.finished: dict[tuple[str, ...], Hypothesis] = {}
 
-    def take_due(self) -> list[Hypothesis]:
-        """Those furthest behind go first, so that paths to the same text meet and are added up."""
-        frame = min(hypothesis.frame for hypothesis in self.beam)
-        due = [hypothesis for hypothesis in self.beam if hypothesis.frame == frame]
-        self.beam = [hypothesis for hypothesis in self.beam if hypothesis.frame != frame]
-        return due
-
-    def advance(self, due: Sequence[Hypothesis], outlooks: Sequence[Outlook], logits: Floats) -> None:
-        beam, goal = {(one.text.words, one.text.letters, one.frame): one for one in self.beam}, self._goal
-        floor = max(one.score for one in (*due, *self.beam, *self.finished.values())) - 2 * MARGIN
-        for parent, outlook, row in zip(due, outlooks, logits, strict=True):
-            is_near = goal and abs(parent.frame - goal.frame) <= SLACK_FRAMES
-            for child in self._children(parent, outlook, row, floor):
+    def advance(self, outlooks: Sequence[Outlook], logits: Floats) -> None:
+        """Each hypothesis of the beam takes a step."""
+        beam: dict[tuple[tuple[str, ...], str, int], Hypothesis] = {}
+        goal = self._goal
+        for parent, outlook, row in zip(self.beam, outlooks, logits, strict=True):
+            is_near = goal is not None and abs(parent.frame - goal.frame) <= SLACK_FRAMES
+            for child in self._children(parent, outlook, row):
                 words, letters = child.text[:2]
-                if (
-                    child.frame >= self._stop_frame
-                    if goal is None
-                    else is_near and letters == goal.word != parent.text.letters
-                ):
+                is_late = child.frame >= self._stop_frame
+                if (is_near and letters == goal.word != parent.text.letters) if goal else is_late:
                     _add(self.finished, (*words, *letters.split()), child)
-                elif child.frame < self._stop_frame:
+                elif not is_late:
                     _add(beam, (words, letters, child.frame), child)
         best = heapq.nlargest(WIDTH, beam.values(), key=attrgetter("score"))
         floor = max((one.score for one in (*best[:1], *self.finished.values())), default=0) - MARGIN
         self.beam = [hypothesis for hypothesis in best if hypothesis.score > floor]
 
-    def _children(self, parent: Hypothesis, outlook: Outlook, logits: Floats, floor: float) -> Iterator[Hypothesis]:
-        least = min(LEAST_DURATION_CHANCE, max(outlook.durations))
-        durations = [(frames, chance) for frames, chance in enumerate(outlook.durations) if chance >= least]
-        total = sum(chance for _, chance in durations)
+    def _children(self, parent: Hypothesis, outlook: Outlook, logits: Floats) -> Iterator[Hypothesis]:
         for piece, chance in self._choices(parent.text.letters, outlook, logits).items():
             letters = self._alphabet.letters[piece]
             if parent.text is self.start and self.start.words and letters[:1].strip():
                 continue  # it would lengthen the word before the stretch
             text = self.fusion.extended(parent.text, letters) if letters else parent.text
-            if (heard := parent.heard + math.log(chance / total)) + text.score < floor:
-                continue
-            context, fewest = parent.context.after(piece), least_frames(piece, parent.frame, parent.steps)
-            for frames, duration_chance in durations:
-                step = Step(parent.context, parent.frame, outlook, piece, chance, max(frames, fewest))
-                timed = heard + math.log(duration_chance)
-                yield Hypothesis(
-                    timed + text.score, timed, text, context, step.frame + step.frames, (*parent.steps, step)
-                )
+            step = taken(parent.context, parent.frame, outlook, piece, chance, parent.steps)
+            heard, context = parent.heard + math.log(chance), parent.context.after(piece)
+            yield Hypothesis(heard + text.score, heard, text, context, step.frame + step.frames, (*parent.steps, step))
 
     def _choices(self, letters: str, outlook: Outlook, logits: Floats) -> dict[int, float]:
         choices = outlook.chances
@@ -149,9 +131,9 @@ def _add(hypotheses: dict[Key, Hypothesis], key: Key, new: Hypothesis) -> None:
 
 def run(decoder: Decoder, searches: Sequence[Search]) -> None:
     while searches := [search for search in searches if search.beam]:
-        due = [(search, search.take_due()) for search in searches]
-        contexts = [one.context for _, own in due for one in own]
-        outlooks, logits = decoder.look(contexts, [search.encoded[one.frame] for search, own in due for one in own])
-        for search, own in due:
-            search.advance(own, outlooks[: len(own)], logits[: len(own)])
-            outlooks, logits = outlooks[len(own) :], logits[len(own) :]
+        contexts = [one.context for search in searches for one in search.beam]
+        frames = [search.encoded[one.frame] for search in searches for one in search.beam]
+        outlooks, logits = decoder.look(contexts, frames)
+        edges = list(accumulate((len(search.beam) for search in searches), initial=0))
+        for search, (first, stop) in zip(searches, pairwise(edges), strict=True):
+            search.advance(outlooks[first:stop], logits[first:stop])

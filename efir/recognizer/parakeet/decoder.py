@@ -40,7 +40,7 @@ class Outlook(NamedTuple):
 
     chances: dict[int, float]  # of the pieces, and of the blank
     best: int
-    durations: list[float]  # the chances of 0 to 4 frames
+    frames: int  # the likeliest duration; trying others gained nothing
 
 
 class Step(NamedTuple):
@@ -52,10 +52,10 @@ class Step(NamedTuple):
     frames: int  # to the next step
 
 
-def least_frames(piece: int, frame: int, before: Sequence[Step]) -> int:
+def taken(context: Context, frame: int, outlook: Outlook, piece: int, chance: float, before: Sequence[Step]) -> Step:
     """A blank must move on, and so must a path that has stayed too long at one frame."""
     is_stalled = len(before) >= MAX_TOKENS_PER_FRAME - 1 and before[1 - MAX_TOKENS_PER_FRAME].frame == frame
-    return int(piece == BLANK or is_stalled)
+    return Step(context, frame, outlook, piece, chance, outlook.frames or int(piece == BLANK or is_stalled))
 
 
 class Decoder:
@@ -73,33 +73,28 @@ class Decoder:
             for context, predicted, state in zip(new, *self._prediction(tokens=pieces, state=states), strict=True):
                 context.predicted, context.state = predicted, state
         (scores,) = self._joint(sums=np.array(frames) + np.array([context.predicted for context in contexts]))
-        logits, durations = (
-            scores[:, : BLANK + 1],
-            np.exp(scores[:, BLANK + 1 :] - scores[:, BLANK + 1 :].max(1)[:, None]),
-        )
+        logits, durations = scores[:, : BLANK + 1], scores[:, BLANK + 1 :].argmax(axis=1)
         best = logits.argmax(axis=1)
         highest = logits[np.arange(len(best)), best]
         rows, pieces = np.divmod(np.flatnonzero(logits > highest[:, None] - DEPTH), BLANK + 1)
         weights = np.exp(logits[rows, pieces] - highest[rows])
         pairs = list(zip(pieces.tolist(), (weights / np.bincount(rows, weights)[rows]).tolist(), strict=True))
         edges = pairwise(rows.searchsorted(np.arange(len(best) + 1)).tolist())
-        lengths = (durations / durations.sum(axis=1, keepdims=True)).tolist()
-        return list(map(Outlook, (dict(pairs[first:stop]) for first, stop in edges), best.tolist(), lengths)), logits
+        chances = (dict(pairs[first:stop]) for first, stop in edges)
+        return list(map(Outlook, chances, best.tolist(), durations.tolist())), logits
 
     def greedy(self, turns: Sequence[Floats]) -> list[list[Step]]:
         """Each turn is the encoder's output, [frames, JOINT_WIDTH]."""
         paths: list[list[Step]] = [[] for _ in turns]
         start = Context()
-        places = {index: (start, 0) for index, turn in enumerate(turns) if len(turn)}
-        while places:
-            contexts, frames = [place[0] for place in places.values()], [turns[i][at] for i, (_, at) in places.items()]
-            for (index, (context, frame)), outlook in zip(
-                list(places.items()), self.look(contexts, frames)[0], strict=True
-            ):
-                path, piece, frames_taken = paths[index], outlook.best, outlook.durations.index(max(outlook.durations))
-                frames_taken = max(frames_taken, least_frames(piece, frame, path))
-                path.append(Step(context, frame, outlook, piece, outlook.chances[piece], frames_taken))
-                places[index] = context.after(piece), frame + frames_taken
-                if frame + frames_taken >= len(turns[index]):
-                    del places[index]
+        places = [(index, start, 0) for index in range(len(turns))]
+        while active := [(index, context, frame) for index, context, frame in places if frame < len(turns[index])]:
+            outlooks, _ = self.look(
+                [context for _, context, _ in active], [turns[at][frame] for at, _, frame in active]
+            )
+            places = []
+            for (index, context, frame), outlook in zip(active, outlooks, strict=True):
+                step = taken(context, frame, outlook, outlook.best, outlook.chances[outlook.best], paths[index])
+                paths[index].append(step)
+                places.append((index, context.after(step.piece), frame + step.frames))
         return paths

@@ -18,6 +18,14 @@ GOAL_LETTERS = 3  # a shorter word is too easily taken for the start of another
 LONGEST_STRETCH = 6  # words; in a longer one, the beam fills with variants of its end
 
 
+class Draft(NamedTuple):
+    """A turn as greedy decoding leaves it."""
+
+    encoded: Floats
+    path: list[Step]
+    words: list[Spelling]
+
+
 class Stretch(NamedTuple):
     first: int  # among the greedy path's steps
     stop: int
@@ -25,9 +33,8 @@ class Stretch(NamedTuple):
     after: list[str]  # the words that follow it
 
 
-def unsure_stretches(
-    encoded: Floats, path: Sequence[Step], words: Sequence[Spelling], guide: Guide, alphabet: Alphabet
-) -> Iterator[Stretch]:
+def unsure_stretches(draft: Draft, guide: Guide, alphabet: Alphabet) -> Iterator[Stretch]:
+    encoded, path, words = draft
     if not words:
         return
     edges = [0, *(word.tokens[-1].step + 1 for word in words)]

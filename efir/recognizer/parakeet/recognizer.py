@@ -20,12 +20,14 @@ from efir.models.session import Session
 from efir.progress import ProgressHook, ignore_progress
 from efir.recognizer.parakeet.beam import Alphabet
 from efir.recognizer.parakeet.decoder import Decoder
+from efir.recognizer.parakeet.doubts import Draft
 from efir.recognizer.parakeet.features import power_spectrum
 from efir.recognizer.parakeet.layout import FRAME_MS
 from efir.recognizer.parakeet.rescoring import Rescorer
 from efir.recognizer.parakeet.words import Spelling, no_surer_than, spelled, to_words
+from efir.recognizer.protocol import Wanted
 from efir.recognizer.splice import Splice
-from efir.settings import MAIN_LANGUAGES
+from efir.settings import MAIN_LANGUAGES, SearchName
 from efir.transcript import Model, Span, Word
 
 WEIGHTS = Weights(
@@ -107,21 +109,23 @@ class Parakeet:
         splice = Splice(turns, (len(part) * FRAME_MS for part in parts), len(prompt) * FRAME_MS)
         return Upper(splice, self._upper.result()(hidden=np.concatenate([prompt, *parts])[None])[0][0])
 
-    def decode(self, speeches: Sequence[Upper]) -> list[list[Word]]:
-        decoded = []
-        for (splice, _), greedy, searched in zip(speeches, *self.spell(speeches), strict=True):
-            words = to_words(greedy, splice.span, "greedy")
-            if self.rescorer:
-                words = no_surer_than(words, to_words(searched, splice.span, "beam"))
-            decoded.append(splice.restored(words))
+    def decode(self, speeches: Sequence[Upper], is_wanted: Wanted = bool) -> list[list[Word]]:
+        drafts = self.drafts(speeches)
+        decoded = [_words(upper, draft.words, "greedy") for upper, draft in zip(speeches, drafts, strict=True)]
+        if self.rescorer:
+            wanted = [index for index, words in enumerate(decoded) if is_wanted(words)]
+            for index, spellings in zip(wanted, self.rescorer([drafts[index] for index in wanted]), strict=True):
+                decoded[index] = no_surer_than(decoded[index], _words(speeches[index], spellings, "beam"))
         return decoded
 
-    def spell(self, speeches: Sequence[Upper]) -> tuple[list[list[Spelling]], list[list[Spelling]]]:
-        """Each one's greedy words, and its words after the search."""
+    def drafts(self, speeches: Sequence[Upper]) -> list[Draft]:
         turns = [upper.encoded for upper in speeches]
-        paths = self.decoder.greedy(turns)
-        greedy = [spelled(path, self.decoder.pieces) for path in paths]
-        return greedy, self.rescorer(turns, paths) if self.rescorer else greedy
+        pairs = zip(turns, self.decoder.greedy(turns), strict=True)
+        return [Draft(turn, path, spelled(path, self.decoder.pieces)) for turn, path in pairs]
+
+
+def _words(upper: Upper, spellings: Sequence[Spelling], search: SearchName) -> list[Word]:
+    return upper.splice.restored(to_words(spellings, upper.splice.span, search))
 
 
 def _read_prompt(language: str) -> Samples:

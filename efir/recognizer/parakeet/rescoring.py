@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from efir.audio import Floats
 from efir.folding import folded_words
 from efir.knowledge.guide import Guide, Prefix
 from efir.recognizer.parakeet import beam
 from efir.recognizer.parakeet.decoder import Decoder, Step
-from efir.recognizer.parakeet.doubts import Stretch, unsure_stretches
+from efir.recognizer.parakeet.doubts import Draft, Stretch, unsure_stretches
 from efir.recognizer.parakeet.words import Spelling, bare_words, spelled
 from efir.transcript import Alternative
 
@@ -34,14 +33,12 @@ class Rescorer:
     def __init__(self, decoder: Decoder, alphabet: beam.Alphabet, guide: Guide) -> None:
         self._decoder, self._alphabet, self._guide = decoder, alphabet, guide
 
-    def __call__(self, turns: Sequence[Floats], paths: Sequence[list[Step]]) -> list[list[Spelling]]:
-        return [self._revised(path, own) for path, own in zip(paths, self.searched(turns, paths), strict=True)]
+    def __call__(self, drafts: Sequence[Draft]) -> list[list[Spelling]]:
+        pairs = zip(drafts, self.searched(drafts), strict=True)
+        return [self._revised(draft.path, stretches) if stretches else draft.words for draft, stretches in pairs]
 
-    def searched(self, turns: Sequence[Floats], paths: Sequence[list[Step]]) -> list[list[Stretch]]:
-        stretches = [
-            list(unsure_stretches(encoded, path, spelled(path, self._decoder.pieces), self._guide, self._alphabet))
-            for encoded, path in zip(turns, paths, strict=True)
-        ]
+    def searched(self, drafts: Sequence[Draft]) -> list[list[Stretch]]:
+        stretches = [list(unsure_stretches(draft, self._guide, self._alphabet)) for draft in drafts]
         beam.run(self._decoder, [stretch.search for own in stretches for stretch in own])
         return stretches
 

@@ -14,6 +14,7 @@ from efir.audio import Samples, crop, duration_ms
 from efir.errors import ModelError, OptionError, first_line
 from efir.knowledge.guide import Guide
 from efir.progress import ProgressHook
+from efir.recognizer.protocol import Wanted
 from efir.recognizer.splice import Splice
 from efir.recognizer.whisper.inventions import drop_inventions
 from efir.recognizer.whisper.language import choose_language
@@ -76,7 +77,7 @@ class Whisper:
         features = np.ascontiguousarray(self._log_mel(window, padding=0)[None], np.float32)  # [1, mels, 3000]
         return self._network.encode(ctranslate2.StorageView.from_array(features))
 
-    def decode(self, speeches: Sequence[EncodedTurn]) -> list[list[Word]]:
+    def decode(self, speeches: Sequence[EncodedTurn], is_wanted: Wanted = bool) -> list[list[Word]]:
         return [[] if turn.states is None else turn.splice.restored(self._words(turn)) for turn in speeches]
 
     def _words(self, turn: EncodedTurn) -> list[Word]:
