@@ -1,5 +1,6 @@
 """The `efir` command. Each subcommand imports what it needs when it runs, so that help is instant."""
 
+import gc
 import sys
 
 import typer
@@ -30,6 +31,7 @@ def options(version: bool = typer.Option(False, "--version", help="Print the ver
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the search makes many small tuples and no cycles; the usual 700 costs it a tenth
     try:
         app(prog_name="efir")
     except EfirError as error:

@@ -53,6 +53,7 @@ class Guide:
             scorer.is_listed("")
             if self.lexicon:
                 self.lexicon.candidates([""])
+                self.lexicon.match([""], language)
 
     def scorer(self, language: str) -> Scorer | None:
         """Other languages than Ukrainian and Russian have none."""

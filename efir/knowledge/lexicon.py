@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +94,7 @@ class Lexicon:
             key(text.replace(" ", "")) for key in (loose_key, consonant_key) for text in (heard[0], "".join(heard[:3]))
         ]
         stems = {key[:length] for key in keys for length in range(1, len(key) + 1)}
+        is_plain = all(is_ordinary(word, language) for word in heard[:2])
         found = [
             (
                 count,
@@ -103,12 +104,14 @@ class Lexicon:
             )
             for stem in stems & self._by_stem.keys()
             for reading in self._by_stem[stem]
+            if not is_plain or _may_be_ordinary(reading, heard[0])
             for count, said in _hearings(reading, heard, language)
             if _is_meant(reading, said, " ".join(heard[:count]).split(), language)
         ]
         return Match(*max(found)[::3]) if found else None
 
 
+@lru_cache(maxsize=50_000)
 def is_ordinary(word: str, language: str) -> bool:
     """Whether a word has a use of its own, apart from any name. English words are all taken to have one."""
     if word.isascii():
@@ -145,10 +148,16 @@ def _stems(reading: Reading) -> set[str]:
     return {stem, *(re.sub(end, other, stem) for end, other in _ALTERNATIONS)}
 
 
+def _may_be_ordinary(reading: Reading, first_word: str) -> bool:
+    """Whether ordinary words that begin so could be the term. Most cannot, and it need not be inflected for them."""
+    is_eligible = reading.is_given or len(reading.words) > 1 or reading.written.isascii()
+    return is_eligible and reading.words[0][:2] == first_word[:2]
+
+
 def _hearings(reading: Reading, heard: Sequence[str], language: str) -> Iterator[tuple[int, tuple[str, ...]]]:
     """The reading's forms that sound like the first few heard words, wherever the spaces fall."""
-    key, counts = reading.key, range(1, min(len(heard), len(reading.words) + 2) + 1)
-    ends = {key("".join(heard[:count]).replace(" ", "")): count for count in reversed(counts)}
+    key = reading.key
+    ends = _ends(tuple(heard[: len(reading.words) + 2]), key)
     whole = max(ends, key=len)
     begun: list[tuple[str, ...]] = [()]
     for options in reading.forms(language) or [()]:
@@ -156,6 +165,12 @@ def _hearings(reading: Reading, heard: Sequence[str], language: str) -> Iterator
             (*said, form) for said in begun for form in options if whole.startswith(key("".join(said) + form)[:-1])
         ]
     return ((ends[found], said) for said in begun if (found := key("".join(said))) in ends)
+
+
+@lru_cache(maxsize=64)
+def _ends(heard: tuple[str, ...], key: Callable[[str], str]) -> dict[str, int]:
+    """The key of each run of the words from the first, and its length."""
+    return {key("".join(heard[:count]).replace(" ", "")): count for count in range(len(heard), 0, -1)}
 
 
 def _is_meant(reading: Reading, said: tuple[str, ...], heard: list[str], language: str) -> bool:

@@ -14,10 +14,10 @@ from efir.audio import Floats
 from efir.knowledge.guide import Fusion, Prefix
 from efir.recognizer.parakeet.decoder import Context, Decoder, Outlook, Step, taken
 
-# On the dev sets, half as much again of each costs 40% more time for 2.5% fewer errors. Logarithms are natural.
-WIDTH = 8
+# On the dev sets, a search twice as wide and as long makes about 3% fewer errors. Logarithms are natural.
+WIDTH = 6
 MARGIN = 7.5  # a hypothesis this far behind the best is dropped
-BRANCHES = 8  # the pieces tried at a step
+BRANCHES = 6  # the pieces tried at a step
 TERM_DEPTH = 14.0  # a piece that goes on with a term is tried, up to this far below the best
 SLACK_FRAMES = 2  # by which a hypothesis may reach its goal earlier or later than the greedy path
 

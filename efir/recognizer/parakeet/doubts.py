@@ -12,7 +12,7 @@ from efir.recognizer.parakeet.beam import Alphabet, Goal, Search
 from efir.recognizer.parakeet.decoder import Step
 from efir.recognizer.parakeet.words import Spelling
 
-DOUBT = 0.01  # the chance of other letters, from which a word is searched again
+DOUBT = 0.02  # the chance of other letters, from which a word is searched again
 SILENCE_SHARE = 0.1  # a blank or a mark in a letter's place mostly just puts it off
 GOAL_LETTERS = 3  # a shorter word is too easily taken for the start of another
 LONGEST_STRETCH = 6  # words; in a longer one, the beam fills with variants of its end
