@@ -4,7 +4,7 @@ import os
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import Connection, insert, select, update
@@ -15,11 +15,12 @@ from efir.kb.database import Database
 from efir.kb.language_models import StoredModels
 from efir.kb.lexicon import StoredLexicon
 from efir.kb.matching import match_voices
-from efir.kb.schema import newest_transcripts, recordings, speakers, transcripts, turns, voices
+from efir.kb.rows import read_word, turn_row
+from efir.kb.schema import recordings, shown_transcripts, speakers, transcripts, turns, voices
 from efir.kb.source import Source
 from efir.kb.voices import Voices
 from efir.knowledge import Knowledge
-from efir.transcript import Alternative, Media, Model, Omission, Provenance, Speaker, Transcript, Turn, Word
+from efir.transcript import Media, Model, Omission, Provenance, Speaker, Transcript, Turn
 
 LARGEST_ID = 2**31 - 1
 
@@ -48,7 +49,7 @@ class Archive:
         source = source if isinstance(source, Source) else Source.from_file(Path(source))
         with self.database.transaction(writes=True) as connection:
             recording_id = _recording_id(connection, source)
-            earlier_id = connection.scalar(newest_transcripts(recording_id))
+            earlier_id = connection.scalar(shown_transcripts(recording_id))
             row = {
                 "recording_id": recording_id,
                 "created_at": datetime.now(UTC),
@@ -60,6 +61,7 @@ class Archive:
             transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
             if transcript.turns:
                 _store_turns(connection, transcript_id, transcript)
+            connection.execute(update(recordings).filter_by(id=recording_id).values(transcript_id=transcript_id))
             if earlier_id:
                 is_counted = bool(transcript.provenance.settings.get("speakers"))
                 carry_corrections(connection, earlier_id, transcript_id, with_merges=not is_counted)
@@ -68,7 +70,7 @@ class Archive:
 
     def transcript(self, recording_id: int) -> Transcript:
         """The recording's newest transcript."""
-        newest = select(transcripts).where(transcripts.c.id.in_(newest_transcripts(recording_id)))
+        newest = select(transcripts).where(transcripts.c.id.in_(shown_transcripts(recording_id)))
         with self.database.transaction() as connection:
             row = connection.execute(newest).first() if 0 < recording_id <= LARGEST_ID else None
             if row is None:
@@ -82,7 +84,7 @@ class Archive:
             return Transcript(
                 row.duration_ms,
                 tuple(
-                    Turn(found[turn.speaker].shown, turn.language, tuple(map(_read_word, turn.words)))
+                    Turn(found[turn.speaker].shown, turn.language, tuple(map(read_word, turn.words)))
                     for turn in turn_rows
                 ),
                 tuple(Omission(**omission) for omission in row.missed),
@@ -94,7 +96,7 @@ class Archive:
     def recordings(self) -> list[Recording]:
         query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).join_from(recordings, transcripts)
         with self.database.transaction() as connection:
-            rows = connection.execute(query.where(transcripts.c.id.in_(newest_transcripts())).order_by(recordings.c.id))
+            rows = connection.execute(query.where(transcripts.c.id.in_(shown_transcripts())).order_by(recordings.c.id))
             return [Recording(row.id, Path(os.fsdecode(row.path)), row.duration_ms) for row in rows]
 
     def __enter__(self) -> Self:
@@ -119,7 +121,7 @@ def _recording_id(connection: Connection, source: Source) -> int:
 def _store_turns(connection: Connection, transcript_id: int, transcript: Transcript) -> None:
     labels = {speaker.shown: speaker.label for speaker in transcript.speakers}
     rows = [
-        _turn_row(transcript_id, position, replace(turn, speaker=labels.get(turn.speaker, turn.speaker)))
+        turn_row(transcript_id, position, replace(turn, speaker=labels.get(turn.speaker, turn.speaker)))
         for position, turn in enumerate(transcript.turns)
     ]
     connection.execute(insert(turns), rows)
@@ -128,22 +130,3 @@ def _store_turns(connection: Connection, transcript_id: int, transcript: Transcr
         voiceprint = prints.get(label)
         columns = asdict(voiceprint) | {"vector": np.array(voiceprint.vector, "<f4").tobytes()} if voiceprint else {}
         connection.execute(insert(speakers).values(transcript_id=transcript_id, label=label, **columns))
-
-
-def _turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]:
-    return {
-        "transcript_id": transcript_id,
-        "position": position,
-        "speaker": turn.speaker,
-        "language": turn.language,
-        "start_ms": turn.start_ms,
-        "end_ms": turn.end_ms,
-        "words": [
-            [w.text, w.start_ms, w.end_ms, w.confidence, w.language, w.spoken, *w.alternatives] for w in turn.words
-        ],
-    }
-
-
-def _read_word(fields: list[Any]) -> Word:
-    text, start_ms, end_ms, confidence, language, spoken, *others = fields
-    return Word(text, start_ms, end_ms, confidence, language, spoken, tuple(map(Alternative._make, others)))

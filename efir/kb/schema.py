@@ -16,11 +16,10 @@ from sqlalchemy import (
     Select,
     String,
     Table,
-    func,
     select,
 )
 
-REVISION = "0003"  # the newest migration
+REVISION = "0004"  # the newest migration
 
 metadata = MetaData(
     naming_convention={
@@ -38,10 +37,27 @@ recordings = Table(
     Column("id", Integer, primary_key=True),
     Column("sha256", String(64), nullable=False, unique=True),
     Column("path", LargeBinary, nullable=False),  # where it was last seen
+    Column("state", String, nullable=False, server_default="done", index=True),  # or queued, or failed
+    Column("transcript_id", Integer, index=True, unique=True),  # the one that is shown, exported and searched
+    Column("error", String),
+    Column("title", String),
+    Column("channel", String),
+    Column("programme", String),
+    Column("air_time", String, index=True),  # ISO 8601: a date, then any time, then any offset; it sorts as text
     sqlite_autoincrement=True,  # an id is never given to another recording
 )
 
-# A recording keeps every transcript made of it; the newest is the one shown.
+# Every file that a batch run has seen, so that it is read again only if it changes.
+files = Table(
+    "files",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+    Column("modified_ns", BigInteger, nullable=False),
+    Column("recording_id", ForeignKey("recordings.id", ondelete="CASCADE"), nullable=False, index=True),
+)
+
+# A recording keeps every transcript that the machine made of it. People edit a copy, which is then the one shown.
 transcripts = Table(
     "transcripts",
     metadata,
@@ -52,6 +68,7 @@ transcripts = Table(
     Column("media", JSON, nullable=False),
     Column("missed", JSON, nullable=False),
     Column("provenance", JSON, nullable=False),
+    Column("edited_from", Integer),  # for such a copy, the machine's transcript
     sqlite_autoincrement=True,
 )
 
@@ -59,13 +76,26 @@ turns = Table(
     "turns",
     metadata,
     Column("transcript_id", ForeignKey("transcripts.id", ondelete="CASCADE"), primary_key=True),
-    Column("position", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),  # in order; an edited transcript leaves gaps
     Column("speaker", String, nullable=False),
     Column("language", String, nullable=False),
     Column("start_ms", BigInteger, nullable=False),
     Column("end_ms", BigInteger, nullable=False),
     # Each is [text, start_ms, end_ms, confidence, language, spoken], and then any alternatives as [text, score].
     Column("words", JSON, nullable=False),
+)
+
+# Each change to an edited transcript.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("transcript_id", ForeignKey("transcripts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("author", String, nullable=False),
+    Column("before", JSON, nullable=False),  # the rows of `turns` that it took out
+    Column("after", JSON, nullable=False),  # and those that it put in
+    sqlite_autoincrement=True,
 )
 
 # A person whom a user has named.
@@ -122,8 +152,8 @@ language_models = Table(
 )
 
 
-def newest_transcripts(recording_id: int | None = None) -> Select[Any]:
-    """The id of one recording's newest transcript, or of each one's."""
-    every = transcripts.alias()
-    newest = select(func.max(every.c.id)).group_by(every.c.recording_id)
-    return newest if recording_id is None else newest.where(every.c.recording_id == recording_id)
+def shown_transcripts(recording_id: int | None = None) -> Select[Any]:
+    """The id of the transcript that one recording shows, or that each does."""
+    every = recordings.alias()
+    shown = select(every.c.transcript_id).where(every.c.transcript_id.is_not(None))
+    return shown if recording_id is None else shown.where(every.c.id == recording_id)

@@ -13,7 +13,7 @@ from efir.errors import OptionError
 from efir.kb.corrections import is_speaker, join_speakers
 from efir.kb.database import Database
 from efir.kb.matching import match_voices
-from efir.kb.schema import newest_transcripts, speakers, transcripts, turns, voices
+from efir.kb.schema import shown_transcripts, speakers, transcripts, turns, voices
 from efir.transcript import Naming
 
 LONGEST_NAME = 200
@@ -42,7 +42,7 @@ class Voices:
             select(*columns, func.sum(turns.c.end_ms - turns.c.start_ms), first_ms)
             .select_from(speakers.join(transcripts).outerjoin(voices))
             .join(turns, and_(turns.c.transcript_id == speakers.c.transcript_id, turns.c.speaker == speakers.c.label))
-            .where(speakers.c.transcript_id.in_(newest_transcripts(recording_id)))
+            .where(speakers.c.transcript_id.in_(shown_transcripts(recording_id)))
             .group_by(*columns)
             .order_by(transcripts.c.recording_id, first_ms)
         )
@@ -118,7 +118,7 @@ def _voice_id(connection: Connection, name: str) -> int:
 def _speaker(connection: Connection, who: str) -> Row[Any]:
     if not (parts := _SPEAKER.fullmatch(who)):
         raise OptionError(f"{who} is not a recording's speaker, which is written like 3:S1")
-    in_recording = speakers.c.transcript_id.in_(newest_transcripts(int(parts[1])))
+    in_recording = speakers.c.transcript_id.in_(shown_transcripts(int(parts[1])))
     if speaker := connection.execute(
         select(speakers).where(in_recording, speakers.c.label == parts[2].upper())
     ).first():
