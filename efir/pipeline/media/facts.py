@@ -1,7 +1,6 @@
 """Start timecode, frame rate and air time, from wherever each container keeps them."""
 
 import re
-from datetime import date, datetime
 from fractions import Fraction
 
 from av.audio.stream import AudioStream
@@ -9,15 +8,12 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from efir.air_time import from_tag
+
 # Best first. FFmpeg calls BWF's origination date "date", and its origination time "creation_time".
 AIR_TIME_TAGS = ("com.apple.quicktime.creationdate", "date_recorded", "date", "creation_time", "modification_date")
-EARLIEST_YEAR = 1920  # older dates are epochs: 1904 of QuickTime, 1858 of BWF, 1601 of Windows
 EPOCHS = ("1969-12-31", "1970-01-01", "2001-01-01T00:00:00")  # Unix in any time zone, and Matroska
 
-_APART = r"[-_:./ ]"
-_YEAR_FIRST = re.compile(rf"(?P<year>\d{{4}}){_APART}?(?P<month>\d\d){_APART}?(?P<day>\d\d)")
-_DAY_FIRST = re.compile(rf"(?P<day>\d\d){_APART}(?P<month>\d\d){_APART}(?P<year>\d{{4}})")
-_TIME = re.compile(rf"[T_ ]*(\d\d?){_APART}?(\d\d)(?:{_APART}?(\d\d))?(?:\.\d+)? ?(Z|[-+]\d\d:?\d\d)?")
 _TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d{2,3})")
 
 
@@ -51,23 +47,10 @@ def air_time(metadata: dict[str, str]) -> str | None:
         f"{tags.get('origination_date') or tags.get('date', '')}T"
         f"{tags.get('origination_time') or tags.get('creation_time', '')}"
     )
-    moments = [moment for text in (*(tags.get(tag, "") for tag in AIR_TIME_TAGS), bwf) if (moment := _iso(text))]
+    found = map(from_tag, (*(tags.get(tag, "") for tag in AIR_TIME_TAGS), bwf))
+    moments = [moment for moment in found if moment and not moment.startswith(EPOCHS)]
     # A later tag may add the time of day to the best tag's date.
     return next((m for m in moments if "T" in m and m[:10] == moments[0][:10]), moments[0] if moments else None)
-
-
-def _iso(text: str) -> str | None:
-    match = _YEAR_FIRST.match(text) or _DAY_FIRST.match(text)
-    if not match or int(match["year"]) < EARLIEST_YEAR:
-        return None
-    iso = None
-    try:
-        iso = date(int(match["year"]), int(match["month"]), int(match["day"])).isoformat()
-        if time := _TIME.fullmatch(text[match.end() :]):
-            iso = datetime.fromisoformat(f"{iso}T{time[1]:0>2}:{time[2]}:{time[3] or '00'}{time[4] or ''}").isoformat()
-    except ValueError:
-        pass  # a good date outlives a bad time
-    return None if iso is None or iso.startswith(EPOCHS) else iso
 
 
 def _folded(tags: dict[str, str]) -> dict[str, str]:
