@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from factories import transcript
 from sqlalchemy import event
 
+import efir.kb.search.schema  # noqa: F401 (its tables join the shared metadata)
 from efir import Archive
 from efir.errors import StorageError
 from efir.kb import schema
@@ -76,7 +77,9 @@ def test_an_unknown_id(archive, recording_id):
 
 def test_the_migrations_make_the_schema(archive):
     with archive.database.transaction() as connection:
-        context = MigrationContext.configure(connection)
+        context = MigrationContext.configure(
+            connection, opts={"include_name": lambda name, *_: "_fts" not in f"{name}"}
+        )
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []
 

@@ -19,7 +19,8 @@ from sqlalchemy import (
     select,
 )
 
-REVISION = "0004"  # the newest migration
+REVISION = "0005"  # the newest migration
+LARGEST_ID = 2**31 - 1
 
 metadata = MetaData(
     naming_convention={

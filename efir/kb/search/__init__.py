@@ -1,0 +1,1 @@
+"""Full-text search over the transcripts that are shown."""
