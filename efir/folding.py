@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*")
 _LATIN_SHAPES, _CYRILLIC_SHAPES = "aceiopxyïëABCEHIKMOPTXÏ", "асеіорхуїёАВСЕНІКМОРТХЇ"
 AS_LATIN = str.maketrans(_CYRILLIC_SHAPES, _LATIN_SHAPES)
@@ -25,6 +23,8 @@ def folded_words(text: str) -> list[str]:
 
 def aligned(reference: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
     """Pairs of positions, with None opposite an inserted or a deleted word."""
+    from rapidfuzz.distance import Levenshtein  # slow to import, for a command that only searches
+
     for step in Levenshtein.opcodes(reference, heard):
         said, written = range(step.src_start, step.src_end), range(step.dest_start, step.dest_end)
         yield from zip(said or [None] * len(written), written or [None] * len(said), strict=True)

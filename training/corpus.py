@@ -2,12 +2,13 @@
 
 import json
 import lzma
+import wave
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from efir.audio import Samples
+from efir.audio import SAMPLE_RATE, Samples
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
 
@@ -29,3 +30,10 @@ _detector = Silero()
 def read_audio(path: Path) -> Samples:
     with MediaReader(path, _detector) as reader:
         return np.concatenate(list(reader.blocks()))
+
+
+def write_audio(samples: Samples, path: Path) -> Path:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples / max(np.abs(samples).max(), 1) * 32767).astype("<i2").tobytes())
+    return path

@@ -6,14 +6,17 @@ import sys
 import typer
 
 from efir import __version__
-from efir.cli import align, archive, evaluate, lexicon, lm, normalize, punctuate, speakers, transcribe
+from efir.cli import align, archive, evaluate, ingest, lexicon, lm, normalize, punctuate, speakers, transcribe
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(transcribe.transcribe)
 app.command()(align.align)
+app.command()(ingest.ingest)
 app.command()(archive.status)
+app.command()(ingest.retry)
+app.command()(archive.remove)
 app.command()(archive.export)
 app.add_typer(speakers.app, name="speakers")
 app.add_typer(lexicon.app, name="lexicon")

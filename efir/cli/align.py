@@ -44,7 +44,7 @@ def align(
             raise MediaError(f"{media}: {error}") from error
         source = Source.from_file(media)
         if store:
-            transcript = archive.transcript(archive.store(source, transcript))
+            transcript = archive.transcript(archive.store(source, transcript), machine=True)
         files = {name: export(transcript, name) for name in names}
         outputs = write_outputs(
             archive.database, source, f"{media.stem}.aligned{media.suffix or '.media'}", output_dir, files, keep=text

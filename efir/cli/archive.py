@@ -1,32 +1,58 @@
 """Commands that read the archive."""
 
 import json
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from efir import exports
-from efir.cli.messages import emit, printable, say
+from efir.cli.messages import counted, emit, printable, say
 from efir.transcript import clock
 
 
-def status(as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False) -> None:
-    """List the recordings in the archive."""
+def status(
+    as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
+    state: Annotated[Literal["queued", "running", "done", "failed"] | None, Option(help="Only those in it.")] = None,
+) -> None:
+    """List the recordings in the archive, with their states."""
+    from efir.kb import Archive
+    from efir.kb.catalogue import FACTS
+
+    with Archive() as archive:
+        every = archive.catalogue.listings()
+    listings = [one for one in every if state in (None, one.state)]
+    if as_json:
+        rows = [
+            {"id": one.id, "path": str(one.path), "state": one.state, "error": one.error, "edited": one.is_edited}
+            | {"duration": None if one.duration_ms is None else one.duration_ms / 1000}
+            | {name: getattr(one, name) for name in FACTS}
+            for one in listings
+        ]
+        emit(json.dumps(rows, ensure_ascii=False) + "\n")
+        return
+    lines = (
+        f"{one.id:>6}  {clock(one.duration_ms or 0)[:-4] if one.state == 'done' else one.state:8}  {one.path}"
+        + (f": {one.error}" if one.error else "")
+        for one in listings
+    )
+    emit("".join(printable(line) + "\n" for line in lines))
+    counts = Counter(one.state for one in every)
+    say(
+        ", ".join(f"{count} {name}" for name, count in counts.most_common()) + "." if every else "The archive is empty."
+    )
+
+
+def remove(
+    recordings: Annotated[list[int], Argument(metavar="ID...", help="As `efir status` lists them.")],
+    force: Annotated[bool, Option("--force", help="Even if people have edited them.")] = False,
+) -> None:
+    """Erase recordings from the archive, with their transcripts. The media files stay."""
     from efir.kb import Archive
 
     with Archive() as archive:
-        recordings = archive.recordings()
-    if as_json:
-        # A recording enters the archive together with its transcript, so every one is done.
-        rows = [
-            {"id": one.id, "path": str(one.path), "duration": one.duration_ms / 1000, "state": "done", "error": None}
-            for one in recordings
-        ]
-        emit(json.dumps(rows, ensure_ascii=False) + "\n")
-    elif recordings:
-        emit("".join(f"{one.id:>6}  {clock(one.duration_ms)[:-4]}  {printable(str(one.path))}\n" for one in recordings))
-    else:
-        say("The archive is empty.")
+        archive.catalogue.remove(recordings, with_edits=force)
+    say(f"Removed {counted(len(set(recordings)), 'recording')}.")
 
 
 def export(

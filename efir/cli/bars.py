@@ -31,7 +31,7 @@ class Bars:
             disable=not console.is_interactive,
         )
         self._tasks: dict[str, tuple[rich.TaskID, float]] = {}
-        self._logged_at = time.monotonic()
+        self._logged_at, self._logged = time.monotonic(), ""
         self._lock = Lock()
 
     def __call__(self, progress: Progress) -> None:
@@ -50,6 +50,16 @@ class Bars:
                 say(f"{progress.step}: {figures}")
             if is_over and progress.unit == "ms":
                 self._bars.remove_task(self._tasks.pop(progress.step)[0])
+
+    def show(self, step: str, share: float, figures: str) -> None:
+        """A bar whose figures the caller words."""
+        with self._lock:
+            if step not in self._tasks:
+                self._tasks[step] = self._bars.add_task(step, figures="", total=1), time.monotonic()
+            self._bars.update(self._tasks[step][0], completed=min(share, 0.999), figures=figures)
+            if self._bars.disable and time.monotonic() - self._logged_at >= LOG_EVERY_S and figures != self._logged:
+                self._logged_at, self._logged = time.monotonic(), figures
+                say(f"{step}: {figures}")
 
     def __enter__(self) -> Self:
         self._bars.start()

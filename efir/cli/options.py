@@ -1,11 +1,15 @@
 """Options that several commands take."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from efir.exports import FORMATS, format_name
+from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
 
 Formats = Annotated[
     list[str] | None,
@@ -20,3 +24,36 @@ ModelFolder = Annotated[str | None, Option(help="A folder with the recognizer's 
 
 def format_names(typed: list[str] | None) -> list[str]:
     return [format_name(name) for names in typed or ["json,txt,srt"] for name in names.strip(", ").split(",")]
+
+
+def _settings(
+    language: Language = None,
+    speakers: Annotated[int | None, Option(min=1, help="How many people speak.  [default: found]")] = None,
+    track: Track = None,
+    channel: Channel = None,
+    recognizer: Annotated[RecognizerName, Option(case_sensitive=False, help="The recognizer.")] = "parakeet",
+    model: ModelFolder = None,
+    detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
+    diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "auto",
+    diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
+    punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
+    search: Annotated[SearchName, Option(case_sensitive=False, help="The decoder's search.")] = "beam",
+    numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
+) -> None:
+    """Only its signature is used: an option for each field of Settings."""
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of a transcription, which reach it as its parameter `settings`."""
+    own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "settings"]
+    added = signature(_settings).parameters
+
+    @wraps(command)
+    def with_options(**values: Any) -> None:
+        values["language"] = values["language"] and values["language"].lower()
+        command(settings=Settings(**{name: values.pop(name) for name in added}), **values)
+
+    parameters = [*own, *added.values()]
+    with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 from efir.cli.messages import counted, say
-from efir.cli.options import Channel, Formats, Language, ModelFolder, OutputDir, Track, format_names
+from efir.cli.options import Formats, OutputDir, format_names, with_settings
 from efir.data import SAMPLE
-from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
+from efir.settings import Settings
 from efir.transcript import Omission, clock
 
 if TYPE_CHECKING:
@@ -19,22 +19,12 @@ OMISSIONS_SHOWN = 5
 DETAIL_SHOWN = 120  # letters
 
 
+@with_settings
 def transcribe(
+    settings: Settings,
     files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Audio or video files.", readable=False)] = None,
     formats: Formats = None,
     output_dir: OutputDir = Path(),
-    language: Language = None,
-    speakers: Annotated[int | None, Option(min=1, help="How many people speak.  [default: found]")] = None,
-    track: Track = None,
-    channel: Channel = None,
-    recognizer: Annotated[RecognizerName, Option(case_sensitive=False, help="The recognizer.")] = "parakeet",
-    model: ModelFolder = None,
-    detector: Annotated[DetectorName, Option(case_sensitive=False, help="The speech detector.")] = "silero",
-    diarizer: Annotated[DiarizerName, Option(case_sensitive=False, help="What tells speakers apart.")] = "auto",
-    diarizer_model: Annotated[str | None, Option(help="A folder with the diarizer's weights.")] = None,
-    punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
-    search: Annotated[SearchName, Option(case_sensitive=False, help="The decoder's search.")] = "beam",
-    numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
     sample: Annotated[bool, Option("--sample", help="Transcribe the short sample that comes with Efir.")] = False,
 ) -> None:
     """Transcribe files, store the transcripts in the archive, and write them as files."""
@@ -42,20 +32,6 @@ def transcribe(
     if not paths:
         raise BadParameter("give a file to transcribe, or --sample")
     names = format_names(formats)
-    settings = Settings(
-        language=language and language.lower(),
-        track=track,
-        channel=channel,
-        recognizer=recognizer,
-        model=model,
-        detector=detector,
-        speakers=speakers,
-        diarizer=diarizer,
-        diarizer_model=diarizer_model,
-        punctuator=punctuator,
-        search=search,
-        numbers=numbers,
-    )
 
     from efir.cli.bars import Bars
     from efir.kb import Archive
@@ -83,6 +59,8 @@ def _report(outcome: "Outcome") -> None:
     speakers = len(outcome.transcript.speakers)
     heard = f"{counted(words, 'word')}, {counted(speakers, 'speaker')}" if words else "no speech"
     say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {', '.join(map(str, outcome.outputs))}")
+    if outcome.is_edited:
+        say("  its edits are kept, and stay what the archive shows")
     list_omissions(missed)
     if words and speakers < int(wanted := outcome.transcript.provenance.settings["speakers"] or 0):
         say(f"  {wanted} speakers were asked for, but the voice does not change often enough")

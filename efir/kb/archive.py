@@ -1,28 +1,27 @@
-"""Recordings and their transcripts."""
+"""Recordings and their transcripts. Each part is imported when first used, so that a search starts quickly."""
 
 import os
-from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-import numpy as np
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import func, select
 
 from efir.errors import StorageError
-from efir.kb.corrections import carry_corrections
-from efir.kb.database import Database
+from efir.kb.catalogue import Catalogue, recording_id_of
+from efir.kb.database import Database, home_folder
 from efir.kb.language_models import StoredModels
-from efir.kb.lexicon import StoredLexicon
-from efir.kb.matching import match_voices
-from efir.kb.rows import read_word, turn_row
-from efir.kb.schema import recordings, shown_transcripts, speakers, transcripts, turns, voices
+from efir.kb.rows import read_word
+from efir.kb.schema import LARGEST_ID, recordings, shown_transcripts, speakers, transcripts, turns, voices
 from efir.kb.source import Source
-from efir.kb.voices import Voices
 from efir.knowledge import Knowledge
 from efir.transcript import Media, Model, Omission, Provenance, Speaker, Transcript, Turn
 
-LARGEST_ID = 2**31 - 1
+if TYPE_CHECKING:
+    from efir.kb.lexicon import StoredLexicon
+    from efir.kb.revisions import Revisions
+    from efir.kb.search import Search
+    from efir.kb.voices import Voices
 
 
 class Recording(NamedTuple):
@@ -35,10 +34,34 @@ class Archive:
     """The archive in `home`; by default, the one that EFIR_DATABASE_URL or EFIR_HOME names."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
-        self.database = Database(None if home is None else Path(home))
-        self.voices = Voices(self.database)
-        self.lexicon = StoredLexicon(self.database)
+        self.home = None if home is None else Path(home)
+        self.database = Database(self.home)
+        self.catalogue = Catalogue(self.database, (self.home or home_folder()) / "work")
         self.language_models = StoredModels(self.database)
+
+    @cached_property
+    def voices(self) -> "Voices":
+        from efir.kb.voices import Voices
+
+        return Voices(self.database)
+
+    @cached_property
+    def lexicon(self) -> "StoredLexicon":
+        from efir.kb.lexicon import StoredLexicon
+
+        return StoredLexicon(self.database)
+
+    @cached_property
+    def revisions(self) -> "Revisions":
+        from efir.kb.revisions import Revisions
+
+        return Revisions(self.database)
+
+    @cached_property
+    def search(self) -> "Search":
+        from efir.kb.search import Search
+
+        return Search(self.database)
 
     def knowledge(self) -> Knowledge:
         """The lexicon and the language models as they are now, for a transcription."""
@@ -46,35 +69,22 @@ class Archive:
 
     def store(self, source: Source | str | os.PathLike[str], transcript: Transcript) -> int:
         """Adds a transcript of this file, whole or not at all, and returns the recording's id."""
+        from efir.kb.storing import store_transcript
+
         source = source if isinstance(source, Source) else Source.from_file(Path(source))
         with self.database.transaction(writes=True) as connection:
-            recording_id = _recording_id(connection, source)
-            earlier_id = connection.scalar(shown_transcripts(recording_id))
-            row = {
-                "recording_id": recording_id,
-                "created_at": datetime.now(UTC),
-                "duration_ms": transcript.duration_ms,
-                "media": asdict(transcript.media),
-                "missed": [asdict(omission) for omission in transcript.missed],
-                "provenance": asdict(transcript.provenance),
-            }
-            transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
-            if transcript.turns:
-                _store_turns(connection, transcript_id, transcript)
-            connection.execute(update(recordings).filter_by(id=recording_id).values(transcript_id=transcript_id))
-            if earlier_id:
-                is_counted = bool(transcript.provenance.settings.get("speakers"))
-                carry_corrections(connection, earlier_id, transcript_id, with_merges=not is_counted)
-            match_voices(connection, speakers.c.transcript_id == transcript_id)
+            recording_id = recording_id_of(connection, source)
+            store_transcript(connection, recording_id, source.path, transcript)
         return recording_id
 
-    def transcript(self, recording_id: int) -> Transcript:
-        """The recording's newest transcript."""
-        newest = select(transcripts).where(transcripts.c.id.in_(shown_transcripts(recording_id)))
+    def transcript(self, recording_id: int, *, machine: bool = False) -> Transcript:
+        """The recording's newest transcript, with people's edits unless the `machine`'s own is asked for."""
+        newest = select(func.max(transcripts.c.id)).filter_by(recording_id=recording_id, edited_from=None)
+        chosen = select(transcripts).where(transcripts.c.id.in_(newest if machine else shown_transcripts(recording_id)))
         with self.database.transaction() as connection:
-            row = connection.execute(newest).first() if 0 < recording_id <= LARGEST_ID else None
+            row = connection.execute(chosen).first() if 0 < recording_id <= LARGEST_ID else None
             if row is None:
-                raise StorageError(f"the archive has no recording {recording_id}; `efir status` lists what it has")
+                raise StorageError(f"the archive has no recording {recording_id} with a transcript; see `efir status`")
             turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
             named = select(speakers.c.label, voices.c.name, speakers.c.naming).outerjoin_from(speakers, voices)
             found = {
@@ -94,9 +104,10 @@ class Archive:
             )
 
     def recordings(self) -> list[Recording]:
-        query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).join_from(recordings, transcripts)
+        """Those that have a transcript."""
+        query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).order_by(recordings.c.id)
         with self.database.transaction() as connection:
-            rows = connection.execute(query.where(transcripts.c.id.in_(shown_transcripts())).order_by(recordings.c.id))
+            rows = connection.execute(query.where(transcripts.c.id == recordings.c.transcript_id))
             return [Recording(row.id, Path(os.fsdecode(row.path)), row.duration_ms) for row in rows]
 
     def __enter__(self) -> Self:
@@ -104,29 +115,3 @@ class Archive:
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
-
-
-def _recording_id(connection: Connection, source: Source) -> int:
-    """A recording follows its file when that moves, but a copy does not take the original's place."""
-    path = os.fsencode(source.path)
-    known = connection.execute(select(recordings).filter_by(sha256=source.sha256)).first()
-    if known is None:
-        new = insert(recordings).values(sha256=source.sha256, path=path).returning(recordings.c.id)
-        return int(connection.execute(new).scalar_one())
-    if not Path(os.fsdecode(known.path)).is_file():
-        connection.execute(update(recordings).filter_by(id=known.id).values(path=path))
-    return int(known.id)
-
-
-def _store_turns(connection: Connection, transcript_id: int, transcript: Transcript) -> None:
-    labels = {speaker.shown: speaker.label for speaker in transcript.speakers}
-    rows = [
-        turn_row(transcript_id, position, replace(turn, speaker=labels.get(turn.speaker, turn.speaker)))
-        for position, turn in enumerate(transcript.turns)
-    ]
-    connection.execute(insert(turns), rows)
-    prints = {speaker.label: speaker.voiceprint for speaker in transcript.speakers}
-    for label in {str(row["speaker"]) for row in rows}:
-        voiceprint = prints.get(label)
-        columns = asdict(voiceprint) | {"vector": np.array(voiceprint.vector, "<f4").tobytes()} if voiceprint else {}
-        connection.execute(insert(speakers).values(transcript_id=transcript_id, label=label, **columns))

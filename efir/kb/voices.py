@@ -79,7 +79,7 @@ class Voices:
             elif (gone := _voice_id(connection, who)) != (kept := _voice_id(connection, into)):
                 connection.execute(update(speakers).filter_by(voice_id=gone).values(voice_id=kept))
                 connection.execute(delete(voices).filter_by(id=gone))
-            _tidy(connection)
+            tidy(connection)
 
     def forget(self, who: str) -> int:
         """Erases a voice's name and every voiceprint matched to it, or one speaker's. Returns their number."""
@@ -90,7 +90,7 @@ class Voices:
             else:
                 erase = erase.filter_by(voice_id=_voice_id(connection, who))
             erased = connection.execute(erase).rowcount
-            _tidy(connection)
+            tidy(connection)
         self._database.scrub()
         return erased
 
@@ -128,10 +128,10 @@ def _speaker(connection: Connection, who: str) -> Row[Any]:
 
 def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None) -> None:
     connection.execute(update(speakers).where(is_speaker(speaker)).values(voice_id=voice_id, naming="user"))
-    _tidy(connection)
+    tidy(connection)
 
 
-def _tidy(connection: Connection) -> None:
+def tidy(connection: Connection) -> None:
     """After a change of references: matches follow it, and a voice that is nobody's goes."""
     match_voices(connection)
     connection.execute(delete(voices).where(~select(speakers).filter_by(voice_id=voices.c.id).exists()))

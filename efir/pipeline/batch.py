@@ -25,6 +25,7 @@ class Outcome:
     recording_id: int | None = None
     outputs: list[Path] = field(default_factory=list)
     error: str | None = None
+    is_edited: bool = False  # the archive shows people's edits, and not this transcript
 
 
 def transcribe_files(
@@ -53,7 +54,8 @@ def transcribe_files(
             if outcome.source and outcome.transcript:
                 try:
                     outcome.recording_id = archive.store(outcome.source, outcome.transcript)
-                    outcome.transcript = archive.transcript(outcome.recording_id)  # with the names of known voices
+                    outcome.transcript = archive.transcript(outcome.recording_id, machine=True)  # with voices' names
+                    outcome.is_edited = archive.catalogue.listings(outcome.recording_id)[0].is_edited
                     files = {name: export(outcome.transcript, name) for name in formats}
                     outcome.outputs = write_outputs(archive.database, outcome.source, outcome.path.name, folder, files)
                 except StorageError as error:

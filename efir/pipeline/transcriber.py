@@ -7,26 +7,30 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from efir import __version__
+from efir.audio import Samples, duration_ms
 from efir.knowledge import Knowledge
 from efir.knowledge.guide import Guide
+from efir.pipeline.checkpoints import Checkpoints
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speakers import assign_speakers
 from efir.pipeline.stages import Loader
 from efir.pipeline.steering import steered
-from efir.pipeline.utterances import EncodedChunk, decode_chunks, encode_chunk
+from efir.pipeline.utterances import EncodedChunk, Utterance, decode_chunks, encode_chunk
 from efir.postprocessor.language import word_languages
 from efir.postprocessor.turns import postprocess
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.punctuation.fusion import fused
+from efir.recognizer.protocol import Recognizer
 from efir.settings import Settings
 from efir.streams import Streams, usable_cores
 from efir.transcript import Omission, Provenance, Transcript
 
 DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would leave cores idle at a file's end
+READ_AHEAD_MS = 240_000  # further than the reader gets ahead of the encoder on a few cores
 
 
 class Transcriber:
@@ -44,26 +48,33 @@ class Transcriber:
         other.knowledge, other._guide = knowledge, Guide(knowledge, self._guide.languages)
         return other
 
-    def transcribe(self, path: str | PathLike[str], progress: ProgressHook = ignore_progress) -> Transcript:
-        settings = self.settings
+    def transcribe(
+        self,
+        path: str | PathLike[str],
+        progress: ProgressHook = ignore_progress,
+        checkpoints: Checkpoints | None = None,
+    ) -> Transcript:
+        settings, kept = self.settings, checkpoints or Checkpoints()
         with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
             self.streams.start(partial(self._guide.prepare, settings.language or "uk"))
             stages = self._loader.stages(progress)
             if settings.search == "beam":
                 stages = stages._replace(recognizer=stages.recognizer.guided(self._guide))
-            chunks = cut_chunks(reader.blocks(), stages.detector)
-            encoded = self.streams.map(partial(encode_chunk, stages), chunks)
-            encoded = _watched(encoded, str(path), reader.declared_ms, progress)
-            decoded = self.streams.map(partial(decode_chunks, stages.recognizer), _batched(encoded))
-            utterances = [utterance for batch in decoded for utterance in batch]
+            watch, resume_ms = _Watch(str(path), reader.declared_ms, progress), kept.until_ms
+            chunks = cut_chunks(watch.blocks(reader.blocks()), stages.detector)
+            unheard = (chunk for chunk in chunks if chunk.start_ms >= resume_ms)
+            encoded = watch.chunks(self.streams.map(partial(encode_chunk, stages), unheard))
+            for decoded in self.streams.map(partial(_decoded, stages.recognizer), _batched(encoded)):
+                kept.add(*decoded)
+        utterances = kept.utterances
         stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
         punctuate = partial(self.streams.map, partial(fused, stages.punctuator)) if stages.punctuator else list
         heard = steered(stretches, settings.language, stages.recognizer, self.streams)
         turns = postprocess(heard, punctuate, self._guide.lexicon, numbers=settings.numbers == "digits")
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
 
-        unheard = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]
-        missed = tuple(sorted([*reader.missed, *unheard], key=lambda omission: omission.start_ms))
+        holes = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]
+        missed = tuple(sorted([*reader.missed, *holes], key=lambda omission: omission.start_ms))
         provenance = Provenance(__version__, stages.models, asdict(settings))
         return Transcript(reader.duration_ms, turns, missed, reader.media, provenance, speakers)
 
@@ -85,17 +96,34 @@ def transcribe(
         return transcriber.transcribe(path, progress)
 
 
-def _watched(
-    chunks: Iterable[EncodedChunk], step: str, declared_ms: int | None, progress: ProgressHook
-) -> Iterator[EncodedChunk]:
-    def report(done_ms: int) -> None:
-        # A declared length may be an estimate, and only the end of the work may look like the end.
-        progress(Progress(step, done_ms, declared_ms and max(declared_ms, done_ms + 1), "ms"))
+class _Watch:
+    """Reports how far the chunks are. Through silence, or audio that was heard before, it follows the reader."""
 
-    report(0)
-    for encoded in chunks:
-        report(encoded.chunk.start_ms + encoded.chunk.span.end_ms)
-        yield encoded
+    def __init__(self, step: str, declared_ms: int | None, progress: ProgressHook) -> None:
+        self._step, self._declared_ms, self._progress, self._done_ms = step, declared_ms, progress, -1
+        self._report(0)
+
+    def blocks(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+        read_ms = 0
+        for block in blocks:
+            read_ms += duration_ms(block)
+            self._report(read_ms - READ_AHEAD_MS)
+            yield block
+
+    def chunks(self, chunks: Iterable[EncodedChunk]) -> Iterator[EncodedChunk]:
+        for encoded in chunks:
+            self._report(encoded.chunk.start_ms + encoded.chunk.span.end_ms)
+            yield encoded
+
+    def _report(self, done_ms: int) -> None:
+        if done_ms > self._done_ms:
+            self._done_ms, declared_ms = done_ms, self._declared_ms
+            # A declared length may be an estimate, and only the end of the work may look like the end.
+            self._progress(Progress(self._step, done_ms, declared_ms and max(declared_ms, done_ms + 1), "ms"))
+
+
+def _decoded(recognizer: Recognizer[Any, Any], chunks: list[EncodedChunk]) -> tuple[int, list[Utterance]]:
+    return chunks[-1].chunk.start_ms + 1, decode_chunks(recognizer, chunks)
 
 
 def _batched(chunks: Iterable[EncodedChunk]) -> Iterator[list[EncodedChunk]]:

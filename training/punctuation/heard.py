@@ -2,17 +2,14 @@
 
 import pickle
 import tempfile
-import wave
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from efir import Settings, Transcriber, Transcript
-from efir.audio import SAMPLE_RATE, Samples
+from efir.audio import Samples
 from efir.evaluation.marks import Marked, marked_words
 from efir.folding import aligned, folded_words
-from training.corpus import read_audio
+from training.corpus import read_audio, write_audio
 
 
 def heard(paths: Sequence[Path], kept_in: Path, change: Callable[[Samples], Samples] | None = None) -> list[Transcript]:
@@ -23,19 +20,12 @@ def heard(paths: Sequence[Path], kept_in: Path, change: Callable[[Samples], Samp
             tempfile.TemporaryDirectory() as folder,
         ):
             sources = (
-                _saved(change(read_audio(path)), Path(folder, "changed.wav")) if change else path for path in paths
+                write_audio(change(read_audio(path)), Path(folder, "changed.wav")) if change else path for path in paths
             )
             transcripts = list(map(transcriber.transcribe, sources))
         kept_in.parent.mkdir(parents=True, exist_ok=True)
         kept_in.write_bytes(pickle.dumps(transcripts))
     return pickle.loads(kept_in.read_bytes())
-
-
-def _saved(samples: Samples, path: Path) -> Path:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((samples / max(np.abs(samples).max(), 1) * 32767).astype("<i2").tobytes())
-    return path
 
 
 def wanted(transcript: Transcript, reference: str) -> list[Marked | None]:

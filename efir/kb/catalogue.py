@@ -1,0 +1,133 @@
+"""Every recording with its state and its facts, and the files that it was seen in."""
+
+import hashlib
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from efir.errors import OptionError, StorageError
+from efir.kb.database import Database
+from efir.kb.schema import LARGEST_ID, files, recordings, transcripts
+from efir.kb.source import Source, Stamp
+from efir.kb.work import WorkFolder
+
+State = Literal["queued", "running", "done", "failed"]
+FACTS = ("title", "channel", "programme", "air_time")
+UNREADABLE = Stamp(-1, -1)
+
+
+class Listing(NamedTuple):
+    id: int
+    path: Path
+    state: State
+    error: str | None
+    title: str | None
+    channel: str | None
+    programme: str | None
+    air_time: str | None
+    duration_ms: int | None  # None until it has a transcript
+    is_edited: bool
+
+
+class Catalogue:
+    def __init__(self, database: Database, work: Path) -> None:
+        self._database, self.work = database, WorkFolder(work)
+
+    def listings(self, recording_id: int | None = None) -> list[Listing]:
+        """A recording is running only while a live process holds its lock, so a killed run leaves none so."""
+        own = (recordings.c[name] for name in ("id", "path", "state", "error", *FACTS))
+        query = select(*own, transcripts.c.duration_ms, transcripts.c.edited_from).order_by(recordings.c.id)
+        query = query.outerjoin_from(recordings, transcripts, transcripts.c.id == recordings.c.transcript_id)
+        with self._database.transaction() as connection:
+            rows = connection.execute(query if recording_id is None else query.where(recordings.c.id == recording_id))
+            found = [Listing(row.id, Path(os.fsdecode(row.path)), *row[2:-1], bool(row.edited_from)) for row in rows]  # type: ignore[call-arg]
+        running = self.work.claimed() if recording_id is None else set()
+        return [one._replace(state="running") if one.id in running and one.state == "queued" else one for one in found]
+
+    def files(self, recording_id: int | None = None) -> dict[Path, tuple[Stamp, int]]:
+        """Each file as it was when last read, and its recording."""
+        query = select(files) if recording_id is None else select(files).filter_by(recording_id=recording_id)
+        with self._database.transaction() as connection:
+            rows = connection.execute(query)
+            return {Path(os.fsdecode(row.path)): (Stamp(row.size, row.modified_ns), row.recording_id) for row in rows}
+
+    def register(self, source: Source, stamp: Stamp, facts: Mapping[str, str]) -> int:
+        """Queues the recording if it is new."""
+        path = os.fsencode(source.path)
+        with self._database.transaction(writes=True) as connection:
+            earlier_id = connection.scalar(delete(files).filter_by(path=path).returning(files.c.recording_id))
+            recording_id = recording_id_of(connection, source)
+            connection.execute(insert(files).values(path=path, recording_id=recording_id, **stamp._asdict()))
+            _describe(connection, recording_id, facts)
+            # What the file held before is gone, and with it any reason to wait for it or to report it.
+            has_file = select(files).filter_by(recording_id=earlier_id).exists()
+            connection.execute(delete(recordings).filter_by(id=earlier_id, transcript_id=None).where(~has_file))
+        return recording_id
+
+    def register_unreadable(self, path: Path, error: str) -> int:
+        """Until it can be read, a file is known by its path."""
+        recording_id = self.register(
+            Source(path, hashlib.sha256(b"unread " + os.fsencode(path)).hexdigest()), UNREADABLE, {}
+        )
+        self.fail(recording_id, error)
+        return recording_id
+
+    def describe(self, recording_id: int, facts: Mapping[str, str]) -> None:
+        with self._database.transaction(writes=True) as connection:
+            _describe(connection, recording_id, facts)
+
+    def queue(self, recording_ids: Collection[int]) -> None:
+        again = update(recordings).where(recordings.c.id == bindparam("one")).values(state="queued", error=None)
+        if recording_ids:
+            with self._database.transaction(writes=True) as connection:
+                connection.execute(again, [{"one": one} for one in recording_ids])
+
+    def fail(self, recording_id: int, error: str) -> None:
+        """Unless another run has finished it meanwhile."""
+        waiting = update(recordings).where(recordings.c.id == recording_id, recordings.c.state != "done")
+        with self._database.transaction(writes=True) as connection:
+            connection.execute(waiting.values(state="failed", error=error.encode(errors="replace").decode()))
+
+    def remove(self, recording_ids: Collection[int], *, with_edits: bool = False) -> None:
+        """All or none, with their transcripts, edits and voiceprints. The media stays."""
+        from efir.kb.search.index import unindex_turns
+        from efir.kb.voices import tidy
+
+        with self._database.transaction(writes=True) as connection:
+            for one in dict.fromkeys(recording_ids):
+                row = (
+                    connection.execute(select(recordings).filter_by(id=one)).first() if 0 < one <= LARGEST_ID else None
+                )
+                if row is None:
+                    raise StorageError(f"the archive has no recording {one}; nothing was removed")
+                edited = select(transcripts.c.id).filter_by(recording_id=one).where(transcripts.c.edited_from > 0)
+                if not with_edits and connection.scalar(edited):
+                    raise OptionError(f"people have edited recording {one}; --force removes it with their edits")
+                if row.transcript_id:
+                    unindex_turns(connection, row.transcript_id)
+                connection.execute(delete(recordings).filter_by(id=one))
+            tidy(connection)
+        for one in recording_ids:
+            self.work.clear(one)
+        self._database.scrub()
+
+
+def recording_id_of(connection: Connection, source: Source) -> int:
+    """A recording follows its file when that moves, but a copy does not take the original's place."""
+    path = os.fsencode(source.path)
+    known = connection.execute(select(recordings).filter_by(sha256=source.sha256)).first()
+    if known is None:
+        new = insert(recordings).values(sha256=source.sha256, path=path, state="queued").returning(recordings.c.id)
+        return int(connection.execute(new).scalar_one())
+    holder = connection.scalar(select(files.c.recording_id).filter_by(path=known.path))
+    if not Path(os.fsdecode(known.path)).is_file() or holder not in (None, known.id):
+        connection.execute(update(recordings).filter_by(id=known.id).values(path=path))
+    return int(known.id)
+
+
+def _describe(connection: Connection, recording_id: int, facts: Mapping[str, str]) -> None:
+    if facts:
+        connection.execute(update(recordings).filter_by(id=recording_id).values(facts))

@@ -1,0 +1,99 @@
+"""Finds the media that a user means: files, folders and manifests, once or as they arrive."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from efir.air_time import from_file_name
+from efir.errors import MediaError
+from efir.kb.source import Stamp
+from efir.pipeline.catalogue import Entry, read_manifest
+
+MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt")
+MEDIA_SUFFIXES = frozenset(
+    """.3gp .aac .ac3 .aif .aifc .aiff .amr .ape .asf .au .avi .bwf .caf .dif .dts .dv .eac3 .f4v .flac .flv .gsm .gxf
+    .lxf .m2t .m2ts .m2v .m4a .m4b .m4v .mka .mkv .mod .mov .mp1 .mp2 .mp3 .mp4 .mpa .mpeg .mpg .mts .mxf .oga .ogg .ogv
+    .opus .ra .rf64 .rm .rmvb .s48 .spx .tod .trp .ts .tta .vob .w64 .wav .webm .wma .wmv .wtv .wv""".split()
+)
+
+Note = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A manifest's own facts come before these."""
+
+    paths: Sequence[Path]
+    name_pattern: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    channel: str | None = None
+    programme: str | None = None
+
+    def entries(self, note: Note) -> list[Entry]:
+        """Each file once, in a fixed order, by its real path."""
+        found: dict[Path, Entry] = {}
+        for path in self.paths:
+            is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES and not path.is_dir()
+            for entry in read_manifest(path, note, self.date_order) if is_manifest else [Entry(path)]:
+                for file in _media_in(entry.path, note) if entry.path.is_dir() else [entry.path]:
+                    real = Path(os.path.realpath(file))
+                    if is_manifest or real not in found:
+                        found[real] = self._completed(entry._replace(path=real), file.name)
+        return list(found.values())
+
+    def _completed(self, entry: Entry, name: str) -> Entry:
+        air_time = entry.air_time or (from_file_name(name, self.name_pattern) if self.name_pattern else None)
+        channel, programme = entry.channel or self.channel, entry.programme or self.programme
+        return entry._replace(air_time=air_time, channel=channel, programme=programme)
+
+
+def arrivals(inputs: Inputs, settle_s: float, note: Note) -> Iterator[list[Entry]]:
+    """Without end: the files that are new or changed, once they have stayed the same for `settle_s`."""
+    changed: dict[Path, tuple[Stamp, float]] = {}
+    given: dict[Path, tuple[Stamp, Entry]] = {}
+    while True:
+        started, settled = time.monotonic(), []
+        for entry in inputs.entries(note):
+            with suppress(MediaError):  # it is gone again, or has yet to come
+                stamp = Stamp.of(entry.path)
+                if entry.path not in changed or changed[entry.path][0] != stamp:
+                    changed[entry.path] = stamp, time.monotonic()
+                elif time.monotonic() - changed[entry.path][1] >= settle_s and given.get(entry.path) != (stamp, entry):
+                    given[entry.path] = stamp, entry
+                    settled.append(entry)
+        looking_s = time.monotonic() - started
+        yield settled
+        note = _ignore
+        time.sleep(max(min(settle_s / 4, 5), 0.1, 10 * looking_s))  # looking takes at most a tenth of a core
+
+
+def _ignore(_: str) -> None:
+    """Only the first look's notes are told."""
+
+
+def _media_in(folder: Path, note: Note) -> Iterator[Path]:
+    """Links to folders are followed, each folder once. What is hidden is left out."""
+    seen, others = set(), Counter[str]()
+
+    def unreadable(error: OSError) -> None:
+        note(f"{error.filename} cannot be listed: {error.strerror}")
+
+    for root, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
+        if (real := os.path.realpath(root)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(root, name) for name in sorted(names) if not name.startswith(".")):
+            if path.suffix.lower() in MEDIA_SUFFIXES:
+                yield path
+            else:
+                others[path.suffix.lower() or "no suffix"] += 1
+    if others:
+        kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(12))
+        note(f"{folder}: not taken for media: {kinds}; name such a file to have it read")

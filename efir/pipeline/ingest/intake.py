@@ -1,0 +1,74 @@
+"""Tells which recording each file is, reading only the files that are new or changed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from efir.errors import MediaError
+from efir.kb.catalogue import FACTS, Catalogue, Listing
+from efir.kb.source import Source, Stamp
+from efir.pipeline.catalogue import Entry
+
+
+class Taken(NamedTuple):
+    listing: Listing
+    size: int  # of the file, or 0 if it was not among those that `Intake.unread_bytes` counted
+    is_repeat: bool  # another file of this run is the same recording
+
+
+class Intake:
+    def __init__(self, catalogue: Catalogue, entries: Sequence[Entry], *, redo: bool = False) -> None:
+        self._catalogue, self._entries, self._redo = catalogue, entries, redo
+        self._stamps = {}
+        for entry in entries:
+            with suppress(MediaError):
+                self._stamps[entry.path] = Stamp.of(entry.path)
+        self._files = catalogue.files()
+        self._known = {path: one for path, (stamp, one) in self._files.items() if self._stamps.get(path) == stamp}
+        self._listings = {listing.id: listing for listing in catalogue.listings()}
+        self._settled = {one for one, listing in self._listings.items() if listing.state in ("done", "failed")}
+        if redo:
+            known = [self._listings[one] for one in set(self._known.values()) if one in self._listings]
+            # A recording that waits with a transcript means that such a run was cut short, and this one carries it on.
+            if not any(one.id not in self._settled and one.duration_ms is not None for one in known):
+                self._queue({one.id for one in known})
+
+    @property
+    def unread_bytes(self) -> int:
+        """Of the files that may need work."""
+        return sum(self._size(entry) for entry in self._entries)
+
+    def __iter__(self) -> Iterator[Taken]:
+        seen: set[int] = set()
+        for entry in self._entries:
+            size, facts = self._size(entry), {name: value for name in FACTS if (value := getattr(entry, name))}
+            listing = self._listings.get(self._known.get(entry.path, 0))
+            if listing is None or not listing.path.is_file():
+                listing = self._registered(entry, facts)
+                if self._redo and listing.id in self._settled and listing.id not in self._known.values():
+                    self._queue({listing.id})
+                    listing = listing._replace(state="queued")
+            elif listing.id not in seen and any(getattr(listing, name) != value for name, value in facts.items()):
+                self._catalogue.describe(listing.id, facts)
+            yield Taken(listing, size, listing.id in seen)
+            seen.add(listing.id)
+
+    def _registered(self, entry: Entry, facts: dict[str, str]) -> Listing:
+        try:
+            stamp = Stamp.of(entry.path)
+            recording_id = self._catalogue.register(Source.from_file(entry.path), stamp, facts)
+        except MediaError as error:
+            earlier = self._listings.get(self._files.get(entry.path, (None, 0))[1])
+            if earlier and earlier.state == "done":
+                return earlier  # its tape has gone back to the shelf
+            recording_id = self._catalogue.register_unreadable(entry.path, str(error))
+        return self._catalogue.listings(recording_id)[0]
+
+    def _queue(self, recording_ids: set[int]) -> None:
+        self._catalogue.queue(recording_ids)
+        self._settled -= recording_ids
+        self._listings |= {one: self._listings[one]._replace(state="queued") for one in recording_ids}
+
+    def _size(self, entry: Entry) -> int:
+        is_wanted = entry.path in self._stamps and self._known.get(entry.path) not in self._settled
+        return self._stamps[entry.path].size if is_wanted else 0

@@ -1,0 +1,63 @@
+"""The work on one recording. It may be repeated, or cut short at any moment."""
+
+import hashlib
+import pickle
+from pathlib import Path
+
+from sqlalchemy import select
+
+from efir import __version__
+from efir.errors import MediaError, ModelError, OptionError, StorageError
+from efir.kb import Archive
+from efir.kb.schema import recordings
+from efir.kb.source import Stamp
+from efir.kb.storing import store_transcript
+from efir.pipeline.checkpoints import Checkpoints
+from efir.pipeline.transcriber import Transcriber
+from efir.progress import ProgressHook, ignore_progress
+
+
+def process(
+    archive: Archive, transcriber: Transcriber, recording_id: int, progress: ProgressHook = ignore_progress
+) -> None:
+    """Leaves a queued recording done, or failed with its reason.
+
+    A fault that is not the file's, such as a full disk or a missing model, is raised, and the recording stays queued.
+    """
+    catalogue = archive.catalogue
+    queued = select(recordings.c.sha256).filter_by(id=recording_id, state="queued")
+    with archive.database.transaction() as connection:
+        sha256 = connection.scalar(queued)
+    if sha256 is None:
+        return
+    try:
+        path, stamp = _unchanged_file(archive, recording_id)
+        # The knowledge's repr leaves out its models, which are large.
+        job = repr((sha256, __version__, transcriber.settings, transcriber.knowledge)).encode()
+        digest = hashlib.sha256(job + pickle.dumps(sorted(transcriber.knowledge.language_models.items()))).hexdigest()
+        transcript = transcriber.transcribe(
+            path, progress, Checkpoints(catalogue.work.checkpoints(recording_id), digest)
+        )
+        if Stamp.of(path) != stamp:
+            raise MediaError("the file changed while it was read")
+    except (ModelError, OptionError, StorageError):
+        raise
+    except Exception as error:  # a fault of ours must not cost the other files either
+        catalogue.fail(recording_id, str(error) if isinstance(error, MediaError) else f"unexpected {error!r}")
+    else:
+        with archive.database.transaction(writes=True) as connection:
+            if connection.scalar(queued):  # it may have been finished elsewhere, or removed
+                store_transcript(connection, recording_id, path, transcript)
+    catalogue.work.clear(recording_id)
+
+
+def _unchanged_file(archive: Archive, recording_id: int) -> tuple[Path, Stamp]:
+    """The recording's own file, or else a copy."""
+    own = [listing.path for listing in archive.catalogue.listings(recording_id)]
+    for path, (stamp, _) in sorted(archive.catalogue.files(recording_id).items(), key=lambda file: file[0] not in own):
+        try:
+            if Stamp.of(path) == stamp:
+                return path, stamp
+        except MediaError:
+            continue
+    raise MediaError("the file is gone or has changed since it was queued")

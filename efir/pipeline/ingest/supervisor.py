@@ -1,0 +1,146 @@
+"""Hands recordings to the worker, and finds the one to blame when the worker dies or hangs."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from filelock import BaseFileLock
+
+from efir.errors import EfirError
+from efir.kb import Archive
+from efir.progress import Progress
+from efir.settings import Settings
+from efir.streams import usable_cores
+
+SLOWEST_FINISH = 20  # the last stages report nothing, and may take the audio's length over this
+MOST_CRASHES = 5  # files in a row; so many are more likely the machine's fault
+RETRY_BUSY_S = 0.5
+
+Event = tuple[str, int, Any]
+
+
+@dataclass
+class Job:
+    lock: BaseFileLock
+    heard_at: float
+    progress: Progress | None = None
+
+
+class Supervisor:
+    def __init__(self, archive: Archive, settings: Settings, timeout_s: float, events: SimpleQueue[Event]) -> None:
+        self._archive, self._settings, self._timeout_s, self._events = archive, settings, timeout_s, events
+        self.waiting: deque[int] = deque()
+        self.running: dict[int, Job] = {}
+        self._suspects: deque[int] = deque()  # they were running when the worker died; each is tried alone
+        self._busy: deque[tuple[float, int]] = deque()  # another run has them
+        self._worker: subprocess.Popen[str] | None = None
+        self._is_ready = self._is_alone = self._has_hung = False
+        self._crashes = 0
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.waiting or self.running or self._suspects or self._busy)
+
+    def dispatch(self) -> list[int]:
+        """Starts what there is room for. Returns the recordings that turn out to need no work."""
+        now, settled = time.monotonic(), []
+        if self._worker and any(now - job.heard_at > self._patience_s(job) for job in self.running.values()):
+            self._has_hung = True
+            self._worker.kill()
+        while self._busy and self._busy[0][0] < now:
+            self.waiting.appendleft(self._busy.popleft()[1])
+        # One more file than cores, so that short ones keep them all busy.
+        while (queue := self._suspects or self.waiting) and len(self.running) <= usable_cores():
+            if self.running and (self._is_alone or queue is self._suspects):
+                break
+            if (lock := self._archive.catalogue.work.claim(recording_id := queue.popleft())) is None:
+                self._busy.append((now + RETRY_BUSY_S, recording_id))
+            elif [listing.state for listing in self._archive.catalogue.listings(recording_id)] == ["queued"]:
+                self._is_alone, self.running[recording_id] = queue is self._suspects, Job(lock, now)
+                self._send(recording_id)
+            else:
+                self._release(recording_id, lock)
+                settled.append(recording_id)
+        return settled
+
+    def handle(self, kind: str, recording_id: int, details: Any) -> list[int]:
+        """Takes an event of the worker's. Returns the recordings that are settled by it."""
+        match kind:
+            case "ready":
+                self._is_ready = True
+            case "progress":
+                progress = Progress(*details)
+                self.running[recording_id].progress = progress
+                # While a model is fetched for one, all wait.
+                for job in [self.running[recording_id]] if progress.unit == "ms" else self.running.values():
+                    job.heard_at = time.monotonic()
+            case "finished":
+                self._release(recording_id, self.running.pop(recording_id).lock)
+                self._crashes = 0
+                return [recording_id]
+            case "halted":
+                raise EfirError(details)
+            case "died":
+                return self._after_death(details)
+        return []
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.kill()
+            self._worker.wait()
+        for job in self.running.values():
+            job.lock.release()
+
+    def _after_death(self, code: int) -> list[int]:
+        ending = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        if not (self._is_ready or self._has_hung or code == -signal.SIGTERM or code == -9):
+            raise EfirError(f"the worker process could not start ({ending})")
+        cause = f"no progress in {self._timeout_s:g} s" if self._has_hung else f"it crashed the worker ({ending})"
+        jobs, self.running, self._worker = self.running, {}, None
+        self._is_ready = self._has_hung = False
+        if not (self._is_alone and jobs):
+            self._suspects += jobs
+            for job in jobs.values():
+                job.lock.release()
+            return []
+        ((recording_id, job),) = jobs.items()
+        if (crashes := self._crashes + 1) > MOST_CRASHES:
+            raise EfirError(f"the worker died on {crashes} files in a row ({ending}); is the machine short of memory?")
+        self._crashes = crashes
+        self._archive.catalogue.fail(recording_id, cause)
+        self._release(recording_id, job.lock)
+        return [recording_id]
+
+    def _release(self, recording_id: int, lock: BaseFileLock) -> None:
+        lock.release()
+        self._archive.catalogue.work.clear(recording_id)
+
+    def _patience_s(self, job: Job) -> float:
+        done_ms = job.progress.done if job.progress and job.progress.unit == "ms" else 0
+        return self._timeout_s + done_ms / 1000 / SLOWEST_FINISH
+
+    def _send(self, recording_id: int) -> None:
+        lines = [str(recording_id)]
+        if self._worker is None:
+            command = [sys.executable, "-P", "-m", "efir.pipeline.ingest.worker"]
+            self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            Thread(target=self._listen, args=(self._worker,), daemon=True).start()
+            home = self._archive.home
+            lines.insert(0, json.dumps([home and str(home), asdict(self._settings)]))
+        with suppress(OSError):  # its death comes as an event
+            print(*lines, sep="\n", file=self._worker.stdin, flush=True)
+
+    def _listen(self, worker: "subprocess.Popen[str]") -> None:
+        with suppress(OSError), worker:
+            for line in worker.stdout or ():
+                if line.endswith("\n"):
+                    self._events.put(tuple(json.loads(line)))
+        self._events.put(("died", 0, worker.wait()))

@@ -1,0 +1,148 @@
+"""Batch runs, through the command, on the real recognizer."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from factories import transcript
+
+from efir import Archive
+from efir.data import SAMPLE
+
+DATA = Path(__file__).parent / "data"
+CLIPS = {"a.flac": SAMPLE, "b_2022-02-24.flac": DATA / "question-uk.flac", "нові/c.FLAC": DATA / "answer-ru.flac"}
+FAST = ("--diarizer", "efir")
+
+
+@pytest.fixture
+def tapes(tmp_path):
+    (tmp_path / "tapes/нові").mkdir(parents=True)
+    for name, source in CLIPS.items():
+        shutil.copy(source, tmp_path / "tapes" / name)
+    return tmp_path / "tapes"
+
+
+def states():
+    with Archive() as archive:
+        return {one.path.name: one.state for one in archive.catalogue.listings()}
+
+
+def stored(home):
+    with closing(sqlite3.connect(home / "archive.sqlite")) as connection:
+        return connection.execute("SELECT count(*) FROM transcripts").fetchone()[0]
+
+
+@contextmanager
+def started(*arguments):
+    command = [sys.executable, "-m", "efir", "ingest", *FAST, *arguments]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+        try:
+            yield run
+        finally:
+            run.kill()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_each_recording_is_done_once_wherever_its_file_goes(efir, tapes, home):
+    (tapes / "broken.mp3").write_text("no sound")
+    (tapes / "notes.docx").write_text("not media")
+    shutil.copy(SAMPLE, tapes / "copy.flac")
+    before = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tapes.rglob("*.*")}
+    first = efir("ingest", "tapes", *FAST)
+    assert first.returncode == 1
+    assert "3 recordings transcribed, 1 already in the archive, 1 failed" in first.stderr
+    assert ".docx (1)" in first.stderr
+    assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tapes.rglob("*.*")}
+    rows = json.loads(efir("status", "--json").stdout)
+    assert [(Path(row["path"]).name, row["state"], bool(row["error"]), row["air_time"]) for row in rows] == [
+        ("a.flac", "done", False, None),
+        ("b_2022-02-24.flac", "done", False, "2022-02-24"),
+        ("broken.mp3", "failed", True, None),
+        ("c.FLAC", "done", False, None),
+    ]
+    assert "погода" in efir("export", "1").stdout
+
+    tapes.rename(tapes.with_name("moved"))
+    assert efir("ingest", "moved", *FAST).returncode == 1
+    assert stored(home) == 3
+    assert all("moved" in row["path"] for row in json.loads(efir("status", "--json").stdout))
+
+    shutil.copy(DATA / "reply-ru.flac", tapes.with_name("moved") / "broken.mp3")
+    assert efir("retry", *FAST).returncode == 0
+    assert list(states().values()) == ["done"] * 4
+    assert efir("ingest", "moved/a.flac", "--redo", *FAST).returncode == 0
+    assert stored(home) == 5
+
+
+def test_a_manifest_describes_recordings_and_a_missing_file_fails_alone(efir, tapes):
+    with Archive() as archive:
+        archive.store(tapes / "a.flac", transcript("Так"))
+    (tapes / "list.csv").write_text("Файл;Канал;Дата\na.flac;Перший;24.02.2022 05:30\nlost.mp3;;\n", "cp1251")
+    assert efir("ingest", "tapes/list.csv", "--programme", "Новини").returncode == 1
+    done, lost = json.loads(efir("status", "--json").stdout)
+    assert (done["channel"], done["programme"], done["air_time"][:16]) == ("Перший", "Новини", "2022-02-24T05:30")
+    assert lost["state"] == "failed"
+    assert "No such file" in lost["error"]
+
+    assert efir("remove", str(lost["id"]), "99").returncode == 1
+    assert len(states()) == 2
+    assert efir("remove", str(lost["id"]), str(done["id"])).returncode == 0
+    assert (states(), (tapes / "a.flac").exists()) == ({}, True)
+
+
+@pytest.mark.parametrize(("fault", "reason"), [("os.abort()", "crashed"), ("time.sleep(999)", "no progress")])
+def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(efir, tapes, tmp_path, fault, reason):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys, time\n"
+        "sys.addaudithook(lambda event, what: event == 'open' and 'worker' in sys.orig_argv[-1] "
+        f"and 'b_2022' in str(what) and {fault})"
+    )
+    assert efir("ingest", "tapes", *FAST, "--timeout", "12", PYTHONPATH=str(tmp_path)).returncode == 1
+    assert states() == {"a.flac": "done", "b_2022-02-24.flac": "failed", "c.FLAC": "done"}
+    assert reason in efir("status", "--state", "failed").stdout
+
+
+def test_a_fault_of_the_machine_fails_no_file(efir, tapes):
+    run = efir("ingest", "tapes", "--model", "nowhere")
+    assert (run.returncode, set(states().values())) == (1, {"queued"})
+    assert "nowhere does not exist" in run.stderr
+
+
+def test_after_a_kill_two_runs_at_once_finish_with_nothing_doubled(tapes, home):
+    with started(tapes) as run:
+        wait_for(lambda: "running" in states().values())
+        run.kill()
+        run.wait()
+    assert "running" not in states().values()
+    with started(tapes) as first, started(tapes) as second:
+        assert (first.wait(), second.wait()) == (0, 0)
+    assert (list(states().values()), stored(home), list((home / "work").iterdir())) == (["done"] * 3, 3, [])
+
+
+def test_a_watched_file_is_read_once_it_has_stopped_growing(tmp_path, home):
+    (folder := tmp_path / "incoming").mkdir()
+    content = SAMPLE.read_bytes()
+    with started(folder, "--watch", "--settle", "2") as run, (folder / "live.flac").open("wb", buffering=0) as file:
+        for first in range(0, len(content), len(content) // 20):
+            file.write(content[first : first + len(content) // 20])
+            time.sleep(0.2)
+        wait_for(lambda: states() == {"live.flac": "done"})
+        os.kill(run.pid, signal.SIGINT)
+        assert run.wait() == 130
+    with Archive() as archive:
+        assert archive.transcript(1).text.endswith("дощі.")
+    assert stored(home) == 1
