@@ -128,7 +128,8 @@ def commands(group):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    manual = (Path(__file__).parents[1] / "docs/commands.md").read_text("utf-8")
+    pages = ("commands", "search", "edits-and-backups")
+    manual = "".join((Path(__file__).parents[1] / f"docs/{page}.md").read_text("utf-8") for page in pages)
     for path, command in commands(typer.main.get_command(app)):
         assert f"efir {' '.join(path)}" in manual
         assert [

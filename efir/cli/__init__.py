@@ -6,7 +6,21 @@ import sys
 import typer
 
 from efir import __version__
-from efir.cli import align, archive, evaluate, ingest, lexicon, lm, normalize, punctuate, speakers, transcribe
+from efir.cli import (
+    align,
+    archive,
+    backup,
+    evaluate,
+    ingest,
+    lexicon,
+    lm,
+    normalize,
+    punctuate,
+    revisions,
+    search,
+    speakers,
+    transcribe,
+)
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
 
@@ -18,6 +32,14 @@ app.command()(archive.status)
 app.command()(ingest.retry)
 app.command()(archive.remove)
 app.command()(archive.export)
+app.command()(search.search)
+app.command()(search.report)
+app.command()(search.clip)
+app.command()(revisions.revise)
+app.command()(revisions.history)
+app.command()(revisions.revert)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.add_typer(speakers.app, name="speakers")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(lm.app, name="lm")

@@ -61,16 +61,18 @@ class Catalogue:
             earlier_id = connection.scalar(delete(files).filter_by(path=path).returning(files.c.recording_id))
             recording_id = recording_id_of(connection, source)
             connection.execute(insert(files).values(path=path, recording_id=recording_id, **stamp._asdict()))
-            _describe(connection, recording_id, facts)
             # What the file held before is gone, and with it any reason to wait for it or to report it.
             has_file = select(files).filter_by(recording_id=earlier_id).exists()
-            connection.execute(delete(recordings).filter_by(id=earlier_id, transcript_id=None).where(~has_file))
+            gone = delete(recordings).filter_by(id=earlier_id, transcript_id=None).where(~has_file)
+            earlier = connection.execute(gone.returning(*(recordings.c[name] for name in FACTS))).mappings().first()
+            inherited = {name: value for name, value in (earlier or {}).items() if value}
+            _describe(connection, recording_id, inherited | dict(facts))
         return recording_id
 
-    def register_unreadable(self, path: Path, error: str) -> int:
+    def register_unreadable(self, path: Path, error: str, facts: Mapping[str, str]) -> int:
         """Until it can be read, a file is known by its path."""
         recording_id = self.register(
-            Source(path, hashlib.sha256(b"unread " + os.fsencode(path)).hexdigest()), UNREADABLE, {}
+            Source(path, hashlib.sha256(b"unread " + os.fsencode(path)).hexdigest()), UNREADABLE, facts
         )
         self.fail(recording_id, error)
         return recording_id

@@ -48,6 +48,10 @@ class Transcriber:
         other.knowledge, other._guide = knowledge, Guide(knowledge, self._guide.languages)
         return other
 
+    def load(self, progress: ProgressHook = ignore_progress) -> None:
+        """Fetches and loads the models now, and not with the first file."""
+        self._loader.stages(progress)
+
     def transcribe(
         self,
         path: str | PathLike[str],

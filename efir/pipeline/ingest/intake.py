@@ -59,9 +59,10 @@ class Intake:
             recording_id = self._catalogue.register(Source.from_file(entry.path), stamp, facts)
         except MediaError as error:
             earlier = self._listings.get(self._files.get(entry.path, (None, 0))[1])
-            if earlier and earlier.state == "done":
-                return earlier  # its tape has gone back to the shelf
-            recording_id = self._catalogue.register_unreadable(entry.path, str(error))
+            if earlier and earlier.duration_ms is not None:  # if it is done, its tape may be back on the shelf
+                self._catalogue.fail(recording_id := earlier.id, str(error))
+            else:
+                recording_id = self._catalogue.register_unreadable(entry.path, str(error), facts)
         return self._catalogue.listings(recording_id)[0]
 
     def _queue(self, recording_ids: set[int]) -> None:

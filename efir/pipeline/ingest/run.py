@@ -90,12 +90,13 @@ def ingest(
                         is_taking = False
                         if details:
                             raise details
+                    case "loading":
+                        progress(Progress(*details))
                     case _:
                         settle(supervisor.handle(kind, recording_id, details))
-                if kind == "progress" and (step := Progress(*details)).unit == "ms":
+                if kind == "progress":
+                    step = Progress(*details)
                     advance(recording_id, step.done / (step.total or float("inf")), step.done)
-                elif kind == "progress":
-                    progress(step)
             tally.busy_s += (time.monotonic() - started) * (not supervisor.is_idle)
             settle(supervisor.dispatch())
             on_tally(tally)

@@ -31,7 +31,7 @@ Event = tuple[str, int, Any]
 class Job:
     lock: BaseFileLock
     heard_at: float
-    progress: Progress | None = None
+    done_ms: int = 0
 
 
 class Supervisor:
@@ -52,7 +52,11 @@ class Supervisor:
     def dispatch(self) -> list[int]:
         """Starts what there is room for. Returns the recordings that turn out to need no work."""
         now, settled = time.monotonic(), []
-        if self._worker and any(now - job.heard_at > self._patience_s(job) for job in self.running.values()):
+        if (
+            self._worker
+            and self._is_ready
+            and any(now - job.heard_at > self._patience_s(job) for job in self.running.values())
+        ):
             self._has_hung = True
             self._worker.kill()
         while self._busy and self._busy[0][0] < now:
@@ -75,13 +79,12 @@ class Supervisor:
         """Takes an event of the worker's. Returns the recordings that are settled by it."""
         match kind:
             case "ready":
-                self._is_ready = True
-            case "progress":
-                progress = Progress(*details)
-                self.running[recording_id].progress = progress
-                # While a model is fetched for one, all wait.
-                for job in [self.running[recording_id]] if progress.unit == "ms" else self.running.values():
+                self._is_ready = True  # fetching the models may take any time
+                for job in self.running.values():
                     job.heard_at = time.monotonic()
+            case "progress":
+                job = self.running[recording_id]
+                job.heard_at, job.done_ms = time.monotonic(), Progress(*details).done
             case "finished":
                 self._release(recording_id, self.running.pop(recording_id).lock)
                 self._crashes = 0
@@ -101,8 +104,8 @@ class Supervisor:
 
     def _after_death(self, code: int) -> list[int]:
         ending = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        if not (self._is_ready or self._has_hung or code == -signal.SIGTERM or code == -9):
-            raise EfirError(f"the worker process could not start ({ending})")
+        if not self._is_ready:
+            raise EfirError(f"the worker process died while it loaded the models ({ending})")
         cause = f"no progress in {self._timeout_s:g} s" if self._has_hung else f"it crashed the worker ({ending})"
         jobs, self.running, self._worker = self.running, {}, None
         self._is_ready = self._has_hung = False
@@ -124,8 +127,7 @@ class Supervisor:
         self._archive.catalogue.work.clear(recording_id)
 
     def _patience_s(self, job: Job) -> float:
-        done_ms = job.progress.done if job.progress and job.progress.unit == "ms" else 0
-        return self._timeout_s + done_ms / 1000 / SLOWEST_FINISH
+        return self._timeout_s + job.done_ms / 1000 / SLOWEST_FINISH
 
     def _send(self, recording_id: int) -> None:
         lines = [str(recording_id)]

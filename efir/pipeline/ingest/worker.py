@@ -43,6 +43,7 @@ def main() -> None:
     try:
         home, settings = json.loads(sys.stdin.readline() or "null") or sys.exit()
         archive, transcriber, read_at = Archive(home), Transcriber(Settings(**settings)), -float("inf")
+        transcriber.load(partial(tell, "loading", 0))
         tell("ready", 0)
         for line in sys.stdin:
             if time.monotonic() - read_at > KNOWLEDGE_S:
