@@ -32,7 +32,7 @@ class Header(NamedTuple):
 
 
 def read_rows(path: Path | None, columns: Columns) -> list[Row]:
-    """The rows that are neither empty nor comments. The header settles the separator, or else the rows do."""
+    """The rows that are not empty, comments or code fences. The header settles the separator, or the rows do."""
     text = re.sub(r"(?i)\Asep=.$", "", read_text(path), flags=re.MULTILINE)
 
     def merit(rows: list[Row]) -> tuple[int, bool]:
@@ -84,7 +84,7 @@ def _rows(path: Path | None, text: str, separator: str) -> list[Row]:
     try:
         for cells in reader:
             cells = [cell[cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) :].strip() for cell in cells]
-            if any(cells) and not cells[0].startswith("# "):
+            if any(cells) and not cells[0].startswith(("# ", "```")):
                 rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
