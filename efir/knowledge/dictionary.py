@@ -70,6 +70,21 @@ def lexeme(word: str, language: str) -> set[str]:
     return {form.word for parse in own or parses for form in parse.lexeme}
 
 
+def kindred_forms(word: str, language: str) -> set[str]:
+    """Every form of every word that this may be a form of: Кличка is a nickname, and also a case of Кличко.
+
+    Only a headword that looks like another's genitive plural, as Київ does for кий, is not read as that.
+    """
+    parses = _analyzer(language).parse(word) if is_word(word, language) else []
+    if any(parse.normal_form == word for parse in parses):
+        parses = [parse for parse in parses if parse.normal_form == word or not {"plur", "gent"} <= parse.tag.grammemes]
+    return {form.word for parse in parses for form in parse.lexeme}
+
+
+def may_be_name(word: str, language: str) -> bool:
+    return is_word(word, language) and any(parse.tag.grammemes & _NAMES for parse in _analyzer(language).parse(word))
+
+
 def _analyzer(language: str) -> Any:
     with _loading:
         return _loaded(language)

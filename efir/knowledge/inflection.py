@@ -7,7 +7,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Prefix
 
 from efir.folding import WORD, folded_words, plain
-from efir.knowledge.dictionary import LANGUAGES, is_word, lexeme
+from efir.knowledge.dictionary import LANGUAGES, is_word, kindred_forms, lexeme, may_be_name
 
 # An ending, and what takes its place. The first that fits counts.
 _DECLENSIONS = {
@@ -44,6 +44,8 @@ _DECLENSIONS = {
 }
 _OWN_LETTERS = {"uk": "[іїєґ']", "ru": "[ыэъё]"}
 SHORTEST_DECLINED = 3
+_NOMINATIVES = {"uk": ",а,я,о,ь,й,ий,ець,к,ка,га,ха", "ru": ",а,я,ь,й,ий,ый,ой,ая"}  # the endings that are declined
+_LONGEST_ENDING = 4
 
 
 def languages_of(words: Sequence[str]) -> tuple[str, ...]:
@@ -70,6 +72,26 @@ def forms(word: str, language: str) -> tuple[str, ...]:
                 found = {word[: match.start()] + other for other in others.split()}
                 break
     return (word, *sorted(found - {word}))
+
+
+@lru_cache(maxsize=10_000)
+def other_forms(word: str) -> frozenset[str]:
+    """From any form to all, in either language. It would rather give a form that does not exist than miss one."""
+    found = {word}
+    known = [language for language in LANGUAGES if is_word(word, language)]
+    is_name = any(may_be_name(word, language) for language in known)
+    for language in languages_of([word]):
+        listed = kindred_forms(word, language)
+        found |= listed
+        if len(listed) <= 1 and (is_name or not known):
+            found.update(*(each for each in _paradigms_near(word, language) if word in each))
+    return frozenset(found)
+
+
+def _paradigms_near(word: str, language: str) -> list[tuple[str, ...]]:
+    """The forms of each name that differs from the word only in its ending."""
+    stems = [word[:size] for size in range(max(SHORTEST_DECLINED - 1, len(word) - _LONGEST_ENDING), len(word) + 1)]
+    return [forms(stem + ending, language) for stem in stems for ending in _NOMINATIVES[language].split(",")]
 
 
 def respelled(text: str, new_forms: Sequence[str]) -> str:

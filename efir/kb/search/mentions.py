@@ -1,0 +1,91 @@
+"""Walks the mentions of a query in order, and reads no more passages than the caller takes mentions."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from sqlalchemy import Connection, bindparam, select
+
+from efir.errors import OptionError
+from efir.kb.schema import recordings, turns
+from efir.kb.search.filters import Filters
+from efir.kb.search.fts5 import candidates
+from efir.kb.search.matching import Finder, Match, Matcher
+from efir.kb.search.passages import HEAD_TOKENS, Passage, rejoined
+from efir.kb.search.patterns import Patterns
+from efir.kb.search.schema import IDS_PER_TRANSCRIPT, passages
+
+Order = Literal["relevance", "newest", "oldest"]
+
+FIRST_BATCH, LARGEST_BATCH = 32, 2048  # passages; the first is about a page
+_FIELDS = passages.c.own_from, passages.c.tokens, passages.c.spoken
+
+
+class Mention(NamedTuple):
+    transcript_id: int
+    position: int
+    match: Match
+
+
+def mentions(connection: Connection, patterns: Patterns, filters: Filters, order: Order) -> Iterator[Mention]:
+    """By relevance, those in the form that was typed come first. A recording's own are in the order of time."""
+    if order not in get_args(Order):
+        raise OptionError(f"unknown order {order!r}; choose from {', '.join(get_args(Order))}")
+    walk, typed = _Walk(connection, patterns, filters, order), patterns.as_typed()
+    if order != "relevance" or typed == patterns:
+        yield from walk.through(patterns)
+    else:
+        yield from (mention for mention in walk.through(typed) if mention.match.is_typed)
+        yield from (mention for mention in walk.through(patterns) if not mention.match.is_typed)
+
+
+class _Walk:
+    def __init__(self, connection: Connection, patterns: Patterns, filters: Filters, order: Order) -> None:
+        self._connection, self._order, self._matcher = connection, order, Matcher(patterns)
+        every = [pattern for group in (*patterns.wanted, patterns.unwanted) for pattern in group]
+        self._needs_turn = any(len(pattern.slots) > HEAD_TOKENS for pattern in every)
+        self._heads = Finder([pattern.head for pattern in patterns.wanted[0]])
+        by_time = [key if order == "oldest" else key.desc() for key in (recordings.c.air_time, recordings.c.id)]
+        shown = select(recordings.c.transcript_id).where(filters.of_recordings(connection))
+        self._transcripts = connection.scalars(shown.order_by(by_time[0].nulls_last(), by_time[1])).all()
+        self._read = select(passages.c.transcript_id, passages.c.position, *_FIELDS).where(
+            passages.c.id.in_(bindparam("ids"))
+        )
+        if filters.speaker is not None or filters.language is not None:
+            self._read = self._read.join(turns).where(filters.of_turns(connection))
+
+    def through(self, narrowed: Patterns) -> Iterator[Mention]:
+        """The mentions in those passages that the index gives for `narrowed`."""
+        for ids in self._batches(candidates(self._connection, narrowed)):
+            ranks = {number // IDS_PER_TRANSCRIPT: rank for rank, number in enumerate(ids)}
+            rows = self._connection.execute(self._read, {"ids": ids}).all()
+            for transcript_id, position, *fields in sorted(rows, key=lambda row: (ranks[row[0]], row[1], row[2])):
+                passage = Passage(*fields)
+                words, offset = passage.words(), passage.first
+                if self._needs_turn and self._heads.spans(words):
+                    words, offset = self._turn(transcript_id, position), 0
+                for match in self._matcher.matches(words, offset):
+                    if match.first in passage.own:
+                        yield Mention(transcript_id, position, match)
+
+    def _batches(self, ids: Sequence[int]) -> Iterator[list[int]]:
+        """Whole transcripts, in order. The most relevant has the most passages to look at."""
+        bounds = [
+            [bisect_left(ids, (transcript_id + step) * IDS_PER_TRANSCRIPT) for step in (0, 1)]
+            for transcript_id in self._transcripts
+        ]
+        if self._order == "relevance":
+            bounds.sort(key=lambda bound: bound[0] - bound[1])
+        batch: list[int] = []
+        size = FIRST_BATCH
+        for start, end in bounds:
+            batch += ids[start:end]
+            if len(batch) >= size:
+                yield batch
+                batch, size = [], min(2 * size, LARGEST_BATCH)
+        if batch:
+            yield batch
+
+    def _turn(self, transcript_id: int, position: int) -> list[str]:
+        held = select(*_FIELDS).filter_by(transcript_id=transcript_id, position=position).order_by(passages.c.own_from)
+        return rejoined([Passage(*row) for row in self._connection.execute(held)])
