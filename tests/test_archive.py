@@ -87,8 +87,14 @@ def test_the_migrations_make_the_schema(archive):
 def test_a_newer_archive_is_refused(archive, home):
     with closing(sqlite3.connect(home / "archive.sqlite")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(StorageError, match="newer release"):
-        Archive()
+    (other := home / "other").mkdir()
+    with closing(sqlite3.connect(home / "archive.sqlite")) as connection:
+        connection.execute("VACUUM INTO ?", [str(other / "archive.sqlite")])  # without a log, as a backup is
+    content = (other / "archive.sqlite").read_bytes()
+    for folder in (home, other):
+        with pytest.raises(StorageError, match="newer release"):
+            Archive(folder)
+    assert (other / "archive.sqlite").read_bytes() == content
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(home):

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from efir.errors import OptionError, StorageError
-from efir.kb.database import BUSY_TIMEOUT_S, Database, _url
+from efir.kb.database import BUSY_TIMEOUT_S, Database, archive_url
 from efir.kb.schema import REVISION
 
 APPLICATION_ID = b"Efir"  # in SQLite's header; it tells a backup from a live archive, which is never replaced
@@ -142,7 +142,7 @@ def _tables(connection: sqlite3.Connection) -> set[str]:
 
 
 def _archive_file(home: Path | None) -> Path:
-    url = _url(home)
+    url = archive_url(home)
     if url.get_backend_name() != "sqlite" or not url.database:
         raise OptionError("this archive is not a SQLite file; for PostgreSQL use pg_dump and pg_restore")
     return Path(url.database)

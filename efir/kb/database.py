@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
@@ -27,7 +28,7 @@ def home_folder() -> Path:
 class Database:
     def __init__(self, home: Path | None = None) -> None:
         try:
-            url = _url(home)
+            url = archive_url(home)
             self.name = url.database if url.get_backend_name() == "sqlite" else url.render_as_string()
             self._engine = _engine(url)
         except (ArgumentError, ImportError, ValueError) as error:
@@ -64,10 +65,16 @@ class Database:
         with self.transaction() as connection:
             is_new = not inspect(connection).has_table("alembic_version")
             found = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))
-        if found == REVISION:
-            return
         if found and found > REVISION:
             raise StorageError(f"the archive {self.name} was written by a newer release of Efir; upgrade to open it")
+        if self._engine.name == "sqlite":  # this writes to the file, so it waits until the file proves ours
+            with closing(self._engine.raw_connection()) as raw:
+                try:
+                    _use_wal(cast("sqlite3.Connection", raw.driver_connection))
+                except sqlite3.Error as error:
+                    raise StorageError(f"cannot use the archive {self.name}: {error}") from error
+        if found == REVISION:
+            return
         from alembic import command, config  # slow to import, and rarely needed
 
         options = config.Config()
@@ -77,7 +84,7 @@ class Database:
             command.upgrade(options, "head")
 
 
-def _url(home: Path | None) -> URL:
+def archive_url(home: Path | None) -> URL:
     if home is None and (url := os.environ.get("EFIR_DATABASE_URL")):
         return make_url(url)
     home = home or home_folder()
@@ -99,6 +106,9 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA secure_delete = ON")  # a forgotten voice must not stay in free pages
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
     # Two processes that create an archive at once both switch it to WAL, and SQLite refuses one without waiting.
     for attempts_left in reversed(range(100)):
         try:

@@ -31,13 +31,17 @@ def store_transcript(connection: Connection, recording_id: int, path: Path, tran
         "provenance": asdict(transcript.provenance),
     }
     transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
+    if is_hidden := bool(earlier and earlier.edited_from):
+        # Voiceprints are kept only where `efir speakers forget` finds them.
+        bare = tuple(replace(speaker, voiceprint=None) for speaker in transcript.speakers)
+        transcript = replace(transcript, speakers=bare)
     if transcript.turns:
         _store_turns(connection, transcript_id, transcript)
     # A file's tags often tell when it was copied, so a date in its name comes first.
     air_time = func.coalesce(recordings.c.air_time, from_file_name(path.name, None) or transcript.media.air_time)
     recording = update(recordings).filter_by(id=recording_id)
     connection.execute(recording.values(state="done", error=None, air_time=air_time))
-    if not (earlier and earlier.edited_from):
+    if not is_hidden:
         if earlier:
             unindex_turns(connection, earlier.id)
             is_counted = bool(transcript.provenance.settings.get("speakers"))
