@@ -23,7 +23,9 @@ def read_text(path: Path | None) -> str:
         content = path.read_bytes() if path else sys.stdin.buffer.read()
     except OSError as error:
         raise TextFileError(path, error.strerror or str(error)) from error
-    if (match := from_bytes(content, cp_isolation=ENCODINGS).best()) is None:
+    # Nearly any bytes are valid Windows-1251, and the detector may find emoji odder than that reading of them.
+    matches = from_bytes(content, cp_isolation=ENCODINGS)
+    if (match := min(matches, key=lambda match: match.encoding != "utf_8", default=None)) is None:
         raise TextFileError(path, "not text in UTF-8, UTF-16 or Windows-1251; save it as plain text or CSV")
     if content.startswith(b"{\\rtf"):
         raise TextFileError(path, "this is RTF; save it as plain text")

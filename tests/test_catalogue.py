@@ -83,3 +83,9 @@ def test_another_row_or_the_option_settles_the_order(read, other, order, expecte
 def test_a_fault_is_named(read, text, message):
     with pytest.raises(TextFileError, match=message):
         read(text)
+
+
+def test_emoji_do_not_turn_utf_8_into_another_encoding(tmp_path):
+    content = "file,date,time,title\na.mp3,2022-02-24,05:30,Susa 👨‍💻 ✅\nb.mp3,2022-03-01,21:00,Вечір\n"
+    (tmp_path / "list.csv").write_text(content, "utf-8")
+    assert read_manifest(tmp_path / "list.csv", print)[1].title == "Вечір"
