@@ -53,7 +53,7 @@ def search(
     """Find every mention of a word or a phrase, in any form."""
     from efir.exports.hits import hits_as_csv, hits_as_json
     from efir.kb import Archive
-    from efir.kb.search import PAGE_SIZE, Filters, Search
+    from efir.kb.search import PAGE_SIZE, Filters
 
     _check_one_format(as_json, as_csv)
     is_paged = limit is not None or page > 1
@@ -62,7 +62,7 @@ def search(
     size = None if everything or (as_csv and not is_paged) else limit or PAGE_SIZE
     filters, skipped = Filters(speaker, language, channel, programme, since, until, recording), (page - 1) * (size or 0)
     with Archive() as archive:
-        hits, has_more = Search(archive.database).find(
+        hits, has_more = archive.search.find(
             " ".join(query), filters, exact=exact, order=order, limit=size, offset=skipped
         )
     emit(hits_as_json(hits) if as_json else hits_as_csv(hits, separator) if as_csv else "".join(map(_lines, hits)))
@@ -101,7 +101,7 @@ def report(
     headings, total_ms = ("period", "mentions", "recordings", "searched"), sum(talk.by_language.values()) or 1
     timed = {"speaker": talk.by_speaker, "language": talk.by_language}
     if as_json:
-        document = {"mentions": [dict(zip(headings, period, strict=True)) for period in periods]}
+        document: dict[str, object] = {"mentions": [dict(zip(headings, period, strict=True)) for period in periods]}
         for kind, times in timed.items():
             document[f"{kind}s"] = [{kind: name, "talk": talk_ms / 1000} for name, talk_ms in times.items()]
         emit(json.dumps(document, ensure_ascii=False) + "\n")

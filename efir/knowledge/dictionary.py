@@ -81,8 +81,8 @@ def kindred_forms(word: str, language: str) -> set[str]:
     return {form.word for parse in parses for form in parse.lexeme}
 
 
-def may_be_name(word: str, language: str) -> bool:
-    return is_word(word, language) and any(parse.tag.grammemes & _NAMES for parse in _analyzer(language).parse(word))
+def may_be_person(word: str, language: str) -> bool:
+    return is_word(word, language) and any(parse.tag.grammemes & PEOPLE for parse in _analyzer(language).parse(word))
 
 
 def _analyzer(language: str) -> Any:

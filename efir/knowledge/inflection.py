@@ -1,13 +1,11 @@
 """The forms of a name or a term: from the dictionary, or else from its ending."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import Prefix
-
 from efir.folding import WORD, folded_words, plain
-from efir.knowledge.dictionary import LANGUAGES, is_word, kindred_forms, lexeme, may_be_name
+from efir.knowledge.dictionary import LANGUAGES, is_word, kindred_forms, lexeme, may_be_person
 
 # An ending, and what takes its place. The first that fits counts.
 _DECLENSIONS = {
@@ -45,7 +43,8 @@ _DECLENSIONS = {
 _OWN_LETTERS = {"uk": "[іїєґ']", "ru": "[ыэъё]"}
 SHORTEST_DECLINED = 3
 _NOMINATIVES = {"uk": ",а,я,о,ь,й,ий,ець,к,ка,га,ха", "ru": ",а,я,ь,й,ий,ый,ой,ая"}  # the endings that are declined
-_LONGEST_ENDING = 4
+_CHANGING_STEMS = {"uk": {"ів": "ов", "ок": "к"}, "ru": {"ец": "ц", "ок": "к"}}  # Федорів, Федорова
+_LONGEST_ENDING = 5
 
 
 def languages_of(words: Sequence[str]) -> tuple[str, ...]:
@@ -66,11 +65,8 @@ def forms(word: str, language: str) -> tuple[str, ...]:
     """The word itself comes first. All are in lower case."""
     found = lexeme(word, language)
     # The dictionary may know a surname only as a woman's, which does not decline.
-    if len(found) <= 1 and len(word) >= SHORTEST_DECLINED:
-        for ending, others in _DECLENSIONS.get(language, {}).items():
-            if match := re.search(f"(?:{ending})$", word):
-                found = {word[: match.start()] + other for other in others.split()}
-                break
+    if len(found) <= 1:
+        found = _by_ending(word, language) or found
     return (word, *sorted(found - {word}))
 
 
@@ -79,7 +75,7 @@ def other_forms(word: str) -> frozenset[str]:
     """From any form to all, in either language. It would rather give a form that does not exist than miss one."""
     found = {word}
     known = [language for language in LANGUAGES if is_word(word, language)]
-    is_name = any(may_be_name(word, language) for language in known)
+    is_name = any(may_be_person(word, language) for language in known)
     for language in languages_of([word]):
         listed = kindred_forms(word, language)
         found |= listed
@@ -88,14 +84,27 @@ def other_forms(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def _paradigms_near(word: str, language: str) -> list[tuple[str, ...]]:
+def _by_ending(word: str, language: str) -> set[str]:
+    for ending, others in _DECLENSIONS.get(language, {}).items():
+        if len(word) >= SHORTEST_DECLINED and (match := re.search(f"(?:{ending})$", word)):
+            return {word[: match.start()] + other for other in others.split()}
+    return set()
+
+
+def _paradigms_near(word: str, language: str) -> Iterator[set[str]]:
     """The forms of each name that differs from the word only in its ending."""
-    stems = [word[:size] for size in range(max(SHORTEST_DECLINED - 1, len(word) - _LONGEST_ENDING), len(word) + 1)]
-    return [forms(stem + ending, language) for stem in stems for ending in _NOMINATIVES[language].split(",")]
+    for size in range(max(SHORTEST_DECLINED - 1, len(word) - _LONGEST_ENDING), len(word) + 1):
+        stem = word[:size]
+        for name in (stem + ending for ending in _NOMINATIVES[language].split(",")):
+            yield {name} | _by_ending(name, language)
+        for ending, oblique in _CHANGING_STEMS[language].items():
+            yield {stem + ending} | _by_ending(stem + oblique, language)
 
 
 def respelled(text: str, new_forms: Sequence[str]) -> str:
     """The text with each of its words in another form, and with its own capitals and marks."""
+    from rapidfuzz.distance import Prefix  # slow to import, for a command that only searches
+
     remaining = iter(new_forms)
 
     def changed(word: re.Match[str]) -> str:

@@ -1,11 +1,12 @@
 """Finds the mentions in a run of words. The index only says where to look."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from functools import cache
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from efir.kb.search.passages import NEAR_WORDS
-from efir.kb.search.patterns import Pattern, Patterns
+from efir.kb.search.patterns import Pattern, Patterns, widest
 
 
 class Match(NamedTuple):
@@ -44,31 +45,52 @@ class Matcher:
 Spans = dict[int, tuple[int, bool]]  # by the first word, in order: the last word, and whether it is as typed
 
 
-class Finder(dict[str, list[tuple[Pattern, int]]]):
-    """Remembers for each word that it has met which patterns can start in it, and how many slots it fills."""
+class Finder:
+    """Finds any of several patterns."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns = patterns
-
-    def __missing__(self, word: str) -> list[tuple[Pattern, int]]:
-        self[word] = starts = [
-            (pattern, filled)
-            for is_spoken, tokens in _readings(word)
-            for start, token in enumerate(tokens)
-            for pattern in self._patterns
-            if pattern.slots[0].admits(token) and not (start and is_spoken and pattern.takes_whole)
-            if (filled := _filled(pattern, 0, tokens[start:], is_spoken))
+        self._first_tokens = frozenset[str]().union(*(pattern.slots[0].tokens for pattern in patterns))
+        self._prefixes = tuple(pattern.slots[0].prefix for pattern in patterns if pattern.slots[0].prefix)
+        self._pairs = [
+            [(a.tokens, b.tokens) for a, b in pairwise(pattern.head.slots) if a.tokens and b.tokens]
+            for pattern in widest(patterns)
         ]
-        return starts
+        self._starts = cache(self._starts_in)
+
+    def may_match(self, tokens: str) -> bool:
+        """A quick test of `Passage.tokens`: whether a pattern's neighbours are neighbours there."""
+        flat = tokens.replace("-", " ").split()
+        following = flat[1:]
+        for pairs in self._pairs:
+            for first, second in pairs:
+                if second.isdisjoint(compress(following, map(first.__contains__, flat))):
+                    break
+            else:
+                return True
+        return False
 
     def spans(self, words: Sequence[str]) -> Spans:
         found: Spans = {}
-        for first in compress(count(), map(self.__getitem__, words)):
-            for pattern, filled in self[words[first]]:
-                if (last := _last_word(pattern, filled, words, first)) is not None:
-                    longest, is_typed = found.get(first, (last, False))
-                    found[first] = max(last, longest), is_typed or pattern.is_typed
+        for first, word in enumerate(words):
+            if word in self._first_tokens or not word.isalnum() or (self._prefixes and word.startswith(self._prefixes)):
+                for pattern, filled in self._starts(word):
+                    if (last := _last_word(pattern, filled, words, first)) is not None:
+                        longest, is_typed = found.get(first, (last, False))
+                        found[first] = max(last, longest), is_typed or pattern.is_typed
         return found
+
+    def _starts_in(self, word: str) -> list[tuple[Pattern, int]]:
+        """The patterns that can start in the word, and how many slots it fills."""
+        return [
+            (pattern, filled)
+            for is_spoken, tokens in _readings(word)
+            for start, token in enumerate(tokens)
+            if token in self._first_tokens or token.startswith(self._prefixes)
+            for pattern in self._patterns
+            if not (start and is_spoken and pattern.takes_whole)
+            if (filled := _filled(pattern, 0, tokens[start:], is_spoken))
+        ]
 
 
 def _readings(word: str) -> list[tuple[bool, list[str]]]:

@@ -1,10 +1,11 @@
 """Walks the mentions of a query in order, and reads no more passages than the caller takes mentions."""
 
+import json
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, String, bindparam, cast, select
 
 from efir.errors import OptionError
 from efir.kb.schema import recordings, turns
@@ -19,6 +20,8 @@ Order = Literal["relevance", "newest", "oldest"]
 
 FIRST_BATCH, LARGEST_BATCH = 32, 2048  # passages; the first is about a page
 _FIELDS = passages.c.own_from, passages.c.tokens, passages.c.spoken
+# Most passages are turned down for their tokens alone, so their JSON is read only afterwards.
+_RAW_FIELDS = *_FIELDS[:2], cast(passages.c.spoken, String)
 
 
 class Mention(NamedTuple):
@@ -48,7 +51,7 @@ class _Walk:
         by_time = [key if order == "oldest" else key.desc() for key in (recordings.c.air_time, recordings.c.id)]
         shown = select(recordings.c.transcript_id).where(filters.of_recordings(connection))
         self._transcripts = connection.scalars(shown.order_by(by_time[0].nulls_last(), by_time[1])).all()
-        self._read = select(passages.c.transcript_id, passages.c.position, *_FIELDS).where(
+        self._read = select(passages.c.transcript_id, passages.c.position, *_RAW_FIELDS).where(
             passages.c.id.in_(bindparam("ids"))
         )
         if filters.speaker is not None or filters.language is not None:
@@ -59,8 +62,9 @@ class _Walk:
         for ids in self._batches(candidates(self._connection, narrowed)):
             ranks = {number // IDS_PER_TRANSCRIPT: rank for rank, number in enumerate(ids)}
             rows = self._connection.execute(self._read, {"ids": ids}).all()
-            for transcript_id, position, *fields in sorted(rows, key=lambda row: (ranks[row[0]], row[1], row[2])):
-                passage = Passage(*fields)
+            likely = sorted((ranks[row[0]], *row) for row in rows if self._heads.may_match(row[3]))
+            for _, transcript_id, position, own_from, tokens, spoken in likely:
+                passage = Passage(own_from, tokens, json.loads(spoken))
                 words, offset = passage.words(), passage.first
                 if self._needs_turn and self._heads.spans(words):
                     words, offset = self._turn(transcript_id, position), 0
@@ -70,16 +74,18 @@ class _Walk:
 
     def _batches(self, ids: Sequence[int]) -> Iterator[list[int]]:
         """Whole transcripts, in order. The most relevant has the most passages to look at."""
-        bounds = [
-            [bisect_left(ids, (transcript_id + step) * IDS_PER_TRANSCRIPT) for step in (0, 1)]
-            for transcript_id in self._transcripts
-        ]
+        found, start = {}, 0
+        while start < len(ids):
+            transcript_id = ids[start] // IDS_PER_TRANSCRIPT
+            end = bisect_left(ids, (transcript_id + 1) * IDS_PER_TRANSCRIPT, start)
+            found[transcript_id], start = ids[start:end], end
+        groups = [found[transcript_id] for transcript_id in self._transcripts if transcript_id in found]
         if self._order == "relevance":
-            bounds.sort(key=lambda bound: bound[0] - bound[1])
+            groups.sort(key=len, reverse=True)
         batch: list[int] = []
         size = FIRST_BATCH
-        for start, end in bounds:
-            batch += ids[start:end]
+        for group in groups:
+            batch += group
             if len(batch) >= size:
                 yield batch
                 batch, size = [], min(2 * size, LARGEST_BATCH)

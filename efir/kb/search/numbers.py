@@ -84,7 +84,7 @@ def _parts(value: int) -> list[int]:
 
 @cache
 def _cardinals() -> dict[int, frozenset[str]]:
-    found = defaultdict(set)
+    found: dict[int, set[str]] = defaultdict(set)
     for language in LANGUAGES:
         for value, paradigm in language.cardinals.items():
             for stem, *endings in (token(word).split("/") for word in paradigm.replace("|", " ").split()):

@@ -44,6 +44,17 @@ class Patterns(NamedTuple):
         return self._replace(wanted=[[pattern for pattern in self.wanted[0] if pattern.is_typed], *self.wanted[1:]])
 
 
+def widest(patterns: Sequence[Pattern]) -> list[Pattern]:
+    """Without the typed forms where another pattern includes them, for a test that only narrows the search."""
+    inflected = [pattern for pattern in patterns if not pattern.is_typed]
+    return [one for one in patterns if not (one.is_typed and any(_includes(other, one) for other in inflected))]
+
+
+def _includes(wide: Pattern, narrow: Pattern) -> bool:
+    pairs = zip(wide.slots, narrow.slots, strict=False)
+    return len(wide.slots) == len(narrow.slots) and all(a.tokens >= b.tokens and a.prefix == b.prefix for a, b in pairs)
+
+
 def expand(query: Query, *, exact: bool = False) -> Patterns:
     def of_all(terms: Sequence[Term]) -> list[Pattern]:
         return [pattern for term in terms for pattern in _patterns(term.words, exact)]
