@@ -1,5 +1,6 @@
 """The `search`, `report` and `clip` commands."""
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -70,6 +71,7 @@ def search(
         say(f"Hits {skipped + 1} to {skipped + len(hits)}. There are more: add --page {page + 1}, or --all.")
     elif not as_json:
         say(f"{counted(skipped + len(hits), 'hit')}." if hits else "No more hits." if skipped else "No hits.")
+    gc.freeze()  # or Python would spend a quarter of the command's time, on its way out, looking for cycles
 
 
 def report(

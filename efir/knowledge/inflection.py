@@ -74,9 +74,10 @@ def forms(word: str, language: str) -> tuple[str, ...]:
 def other_forms(word: str) -> frozenset[str]:
     """From any form to all, in either language. It would rather give a form that does not exist than miss one."""
     found = {word}
-    known = [language for language in LANGUAGES if is_word(word, language)]
+    languages = languages_of([word])
+    known = [language for language in languages if is_word(word, language)]
     is_name = any(may_be_person(word, language) for language in known)
-    for language in languages_of([word]):
+    for language in languages:
         listed = kindred_forms(word, language)
         found |= listed
         if len(listed) <= 1 and (is_name or not known):
