@@ -21,8 +21,9 @@ def index_turns(connection: Connection, transcript_id: int, positions: Collectio
         for passage in cut([read_word(word) for word in words])
     ]
     if rows:
-        last_id = connection.scalar(select(func.max(passages.c.id)).filter_by(transcript_id=transcript_id))
-        first_id = (last_id or transcript_id * IDS_PER_TRANSCRIPT) + 1
+        base = transcript_id * IDS_PER_TRANSCRIPT
+        own = passages.c.id.between(base, base + IDS_PER_TRANSCRIPT - 1)
+        first_id = (connection.scalar(select(func.max(passages.c.id)).where(own)) or base) + 1
         # RETURNING makes SQLAlchemy send many rows in a statement, and FTS5 writes a segment for each statement.
         many = insert(passages).returning(passages.c.id)
         connection.execute(many, [row | {"id": number} for number, row in enumerate(rows, first_id)])
