@@ -140,3 +140,11 @@ def test_postgresql_has_its_own_tools(tmp_path, monkeypatch):
     monkeypatch.setenv("EFIR_DATABASE_URL", "postgresql:///efir")
     with pytest.raises(OptionError, match="pg_dump"):
         back_up(tmp_path / "a.efir")
+
+
+def test_an_empty_archive_never_replaces_a_backup(efir, tmp_path):
+    assert efir("lexicon", "add", "Натанз").returncode == efir("backup", "kept").returncode == 0
+    content, mistyped = (tmp_path / "kept").read_bytes(), {"EFIR_HOME": str(tmp_path / "mistyped")}
+    assert "has no transcripts" in efir("search", "Натанз", **mistyped).stderr
+    assert "is empty" in efir("backup", "kept", **mistyped).stderr
+    assert (tmp_path / "kept").read_bytes() == content

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,9 @@ def stored(home):
 @contextmanager
 def started(*arguments):
     command = [sys.executable, "-m", "efir", "ingest", *FAST, *arguments]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+    # A shell starts background jobs, as this test run may be, with Ctrl-C ignored.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts) as run:
         try:
             yield run
         finally:
@@ -95,6 +98,8 @@ def test_a_manifest_describes_recordings_and_a_missing_file_fails_alone(efir, ta
     assert efir("ingest", "tapes/list.csv", "--programme", "Новини").returncode == 1
     done, lost = json.loads(efir("status", "--json").stdout)
     assert (done["channel"], done["programme"], done["air_time"][:16]) == ("Перший", "Новини", "2022-02-24T05:30")
+    assert efir("ingest", "tapes/a.flac", "--channel-name", "Архів").returncode == 0
+    assert json.loads(efir("status", "--json").stdout)[0] == done
     assert lost["state"] == "failed"
     assert "No such file" in lost["error"]
 
@@ -116,6 +121,18 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(efir, tapes, tmp_p
     assert reason in efir("status", "--state", "failed").stdout
 
 
+def test_a_file_that_was_away_during_a_redo_is_done_once_it_is_back(efir, tapes, tmp_path):
+    with Archive() as archive:
+        archive.store(tapes / "a.flac", transcript("Так"))
+    assert efir("ingest", "tapes/a.flac").returncode == 0
+    (tapes / "a.flac").rename(tmp_path / "away")
+    with Archive() as archive:
+        archive.catalogue.queue([1])
+    assert (efir("retry").returncode, states()) == (1, {"a.flac": "failed"})
+    (tmp_path / "away").rename(tapes / "a.flac")
+    assert (efir("ingest", "tapes/a.flac", *FAST).returncode, states()) == (0, {"a.flac": "done"})
+
+
 def test_a_fault_of_the_machine_fails_no_file(efir, tapes):
     run = efir("ingest", "tapes", "--model", "nowhere")
     assert (run.returncode, set(states().values())) == (1, {"queued"})
@@ -129,7 +146,7 @@ def test_after_a_kill_two_runs_at_once_finish_with_nothing_doubled(tapes, home):
         run.wait()
     assert "running" not in states().values()
     with started(tapes) as first, started(tapes) as second:
-        assert (first.wait(), second.wait()) == (0, 0)
+        assert (first.wait(200), second.wait(200)) == (0, 0)
     assert (list(states().values()), stored(home), list((home / "work").iterdir())) == (["done"] * 3, 3, [])
 
 
@@ -142,7 +159,7 @@ def test_a_watched_file_is_read_once_it_has_stopped_growing(tmp_path, home):
             time.sleep(0.2)
         wait_for(lambda: states() == {"live.flac": "done"})
         os.kill(run.pid, signal.SIGINT)
-        assert run.wait() == 130
+        assert run.wait(60) == 130
     with Archive() as archive:
         assert archive.transcript(1).text.endswith("дощі.")
     assert stored(home) == 1

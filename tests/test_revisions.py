@@ -201,9 +201,7 @@ def test_other_refusals(archive):
         archive.revisions.revise(1, HEARD, "Іван")
 
 
-def test_storing_an_edit_costs_the_same_in_a_long_transcript(tmp_path, monkeypatch):
-    monkeypatch.setattr("efir.kb.revisions.index_turns", lambda *_: None)  # the search's cost is not counted here
-
+def test_storing_an_edit_costs_the_same_in_a_long_transcript(tmp_path):
     def database_steps(length):
         steps = []
         with Archive(tmp_path / str(length)) as archive:

@@ -30,8 +30,8 @@ def ingest(
     settle: Annotated[float, Option(min=0, help="With --watch, the seconds for which a file must not change.")] = 30,
     name_pattern: Annotated[str | None, Option(help="The air time in file names, such as %Y%m%d_%H%M.")] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="For a manifest's dates like 01/02/2024.")] = None,
-    channel_name: Annotated[str | None, Option(help="The broadcaster, where no manifest gives one.")] = None,
-    programme: Annotated[str | None, Option(help="The programme, where no manifest gives one.")] = None,
+    channel_name: Annotated[str | None, Option(help="The broadcaster, for recordings that have none.")] = None,
+    programme: Annotated[str | None, Option(help="The programme, for recordings that have none.")] = None,
     timeout: Timeout = 300,
 ) -> None:
     """Transcribe into the archive whatever it does not have yet. If stopped, the same command carries on."""
@@ -50,7 +50,7 @@ def ingest(
     if batches == [[]]:
         raise EfirError("found no media")
     with Archive() as archive:
-        _run(archive, batches, settings, redo, timeout)
+        _run(archive, batches, settings, redo, timeout, inputs.defaults)
 
 
 @options.with_settings
@@ -69,11 +69,16 @@ def retry(
             raise StorageError(f"recording {unknown[0]} is neither failed nor queued; see `efir status`")
         chosen = [open_ones[one] for one in recordings or open_ones]
         archive.catalogue.queue([one.id for one in chosen if one.state == "failed"])
-        _run(archive, [[Entry(one.path) for one in chosen]], settings, False, timeout)
+        _run(archive, [[Entry(one.path) for one in chosen]], settings, False, timeout, {})
 
 
 def _run(
-    archive: "Archive", batches: Iterable[Sequence["Entry"]], settings: Settings, redo: bool, timeout_s: float
+    archive: "Archive",
+    batches: Iterable[Sequence["Entry"]],
+    settings: Settings,
+    redo: bool,
+    timeout_s: float,
+    defaults: dict[str, str],
 ) -> None:
     from efir.cli.bars import Bars
     from efir.pipeline.ingest import run
@@ -88,6 +93,7 @@ def _run(
                 archive,
                 batches,
                 settings,
+                defaults=defaults,
                 redo=redo,
                 timeout_s=timeout_s,
                 on_settled=_report,

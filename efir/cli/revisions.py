@@ -94,7 +94,7 @@ def _outline(turn: Turn) -> dict[str, object]:
 
 def _summary(revision: "Revision") -> str:
     if not (touched := revision.before + revision.after):
-        return "no turn edited; went over to another transcript"
+        return "another transcript is shown; the earlier one stays in the history"
     first = clock(min(turn.start_ms for turn in touched))[:-4]
     return f"{counted(len(revision.before), 'turn')} out, {len(revision.after)} in, from {first}"
 

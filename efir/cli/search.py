@@ -14,6 +14,8 @@ from efir.errors import OptionError, StorageError
 from efir.transcript import Span, clock
 
 if TYPE_CHECKING:
+    from efir.kb import Archive
+    from efir.kb.search import Filters
     from efir.kb.search.hits import Hit
 
 _QUERY_HELP = 'Words in any form, "a phrase", one OR another, -without, prefix*.'
@@ -66,6 +68,8 @@ def search(
         hits, has_more = archive.search.find(
             " ".join(query), filters, exact=exact, order=order, limit=size, offset=skipped
         )
+        if not hits:
+            _explain(archive, filters, query)
     emit(hits_as_json(hits) if as_json else hits_as_csv(hits, separator) if as_csv else "".join(map(_lines, hits)))
     if has_more:
         say(f"Hits {skipped + 1} to {skipped + len(hits)}. There are more: add --page {page + 1}, or --all.")
@@ -148,6 +152,18 @@ def clip(
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from error
     emit(f"{path}\n")
+
+
+def _explain(archive: "Archive", filters: "Filters", query: Sequence[str]) -> None:
+    """An empty list must not be taken to mean that the words were never said."""
+    if not archive.recordings():
+        say(f"The archive {archive.database.name} has no transcripts.")
+        return
+    for name in archive.search.unmet(filters):
+        option = {"since": "from", "until": "to"}.get(name, name)
+        say(f"Nothing in the archive passes --{option} {getattr(filters, name)}.")
+    if {"or", "або", "или"} & set(" ".join(query).split()):
+        say("For either of two words, write OR in capitals.")
 
 
 def _check_one_format(as_json: bool, as_csv: bool) -> None:

@@ -51,7 +51,7 @@ def hits_as_csv(hits: Iterable["Hit"], separator: str = ",") -> bytes:
         (
             *(hit.recording, _readable(Path(hit.path.name)), hit.title, hit.channel, hit.programme, hit.air_time),
             *(clock(hit.start_ms), clock(hit.end_ms), hit.speaker, hit.language),
-            *(" ".join(word.text for word in hit.words), hit.snippet, _readable(hit.path)),
+            *(" ".join(word.text for word in hit.words).strip(' ,.:;!?…—«»"'), hit.snippet, _readable(hit.path)),
         )
         for hit in hits
     )

@@ -30,6 +30,8 @@ def back_up(file: Path, home: Path | None = None) -> None:
             raise StorageError(f"{file} exists and is not a backup; give another file's name")
         with closing(_connect(archive)) as source:
             _check_release(source, archive)
+            if file.exists() and not _holds_anything(source):
+                raise StorageError(f"the archive {archive} is empty, and will not replace {file}; check EFIR_HOME")
             _snapshot(source, file)
 
 
@@ -44,6 +46,11 @@ def put_back(file: Path, home: Path | None = None, *, force: bool = False) -> Pa
             closing(_connect(_prepared(file, Path(folder)))) as source,
         ):
             return _replace(source, archive, force)
+
+
+def _holds_anything(connection: sqlite3.Connection) -> bool:
+    tables = _tables(connection)
+    return any(connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in _HOLDINGS if name in tables)
 
 
 def _prepared(file: Path, folder: Path) -> Path:
@@ -95,10 +102,10 @@ def _overwrite(source: sqlite3.Connection, target: sqlite3.Connection, archive: 
 
 def _keep(archive: Path, force: bool) -> Path | None:
     with closing(_connect(archive)) as connection:
-        if not (tables := _tables(connection)):
+        if not _tables(connection):
             return None
         _check_release(connection, archive)
-        if not any(connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in _HOLDINGS if name in tables):
+        if not _holds_anything(connection):
             return None
         if not force:
             raise StorageError(f"the archive {archive} is not empty; give --force to replace it, and a copy is kept")

@@ -55,12 +55,14 @@ class Catalogue:
             return {Path(os.fsdecode(row.path)): (Stamp(row.size, row.modified_ns), row.recording_id) for row in rows}
 
     def register(self, source: Source, stamp: Stamp, facts: Mapping[str, str]) -> int:
-        """Queues the recording if it is new."""
+        """Queues the recording if it is new, or if it failed in another file."""
         path = os.fsencode(source.path)
         with self._database.transaction(writes=True) as connection:
             earlier_id = connection.scalar(delete(files).filter_by(path=path).returning(files.c.recording_id))
             recording_id = recording_id_of(connection, source)
             connection.execute(insert(files).values(path=path, recording_id=recording_id, **stamp._asdict()))
+            again = update(recordings).filter_by(id=recording_id, state="failed")
+            connection.execute(again.values(state="queued", error=None))
             # What the file held before is gone, and with it any reason to wait for it or to report it.
             has_file = select(files).filter_by(recording_id=earlier_id).exists()
             gone = delete(recordings).filter_by(id=earlier_id, transcript_id=None).where(~has_file)
@@ -87,11 +89,13 @@ class Catalogue:
             with self._database.transaction(writes=True) as connection:
                 connection.execute(again, [{"one": one} for one in recording_ids])
 
-    def fail(self, recording_id: int, error: str) -> None:
-        """Unless another run has finished it meanwhile."""
+    def fail(self, recording_id: int, error: str, *, is_unread: bool = False) -> None:
+        """Unless another run has finished it meanwhile. If its file `is_unread`, every later run tries it again."""
         waiting = update(recordings).where(recordings.c.id == recording_id, recordings.c.state != "done")
         with self._database.transaction(writes=True) as connection:
-            connection.execute(waiting.values(state="failed", error=error.encode(errors="replace").decode()))
+            failed = connection.execute(waiting.values(state="failed", error=error.encode(errors="replace").decode()))
+            if is_unread and failed.rowcount:
+                connection.execute(update(files).filter_by(recording_id=recording_id).values(UNREADABLE._asdict()))
 
     def remove(self, recording_ids: Collection[int], *, with_edits: bool = False) -> None:
         """All or none, with their transcripts, edits and voiceprints. The media stays."""

@@ -6,13 +6,15 @@ which passages may hold it, `matching` confirms them, `mentions` orders them, an
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from efir.errors import OptionError
 from efir.kb.database import Database
+from efir.kb.schema import recordings, turns
 from efir.kb.search.filters import Filters
 from efir.kb.search.index import catch_up
 
@@ -52,6 +54,20 @@ class Search:
         with self.mentions(query, filters, exact=exact, order=order) as (connection, found):
             hits = list(read_hits(connection, islice(found, offset, None if limit is None else offset + limit)))
             return Page(hits, next(found, None) is not None)
+
+    def unmet(self, filters: Filters) -> list[str]:
+        """The names of the filters that nothing in the archive passes, each taken alone."""
+        given = {name: value for name, value in asdict(filters).items() if value is not None}
+        with self._database.transaction() as connection:
+
+            def is_met(one: Filters) -> bool:
+                shown = select(turns.c.position).where(turns.c.transcript_id == recordings.c.transcript_id)
+                return (
+                    connection.scalar(shown.where(one.of_recordings(connection), one.of_turns(connection)).limit(1))
+                    is not None
+                )
+
+            return [name for name, value in given.items() if not is_met(Filters(**{name: value}))]
 
     @contextmanager
     def mentions(

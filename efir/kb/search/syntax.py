@@ -36,9 +36,17 @@ class Query(NamedTuple):
 def parse(text: str) -> Query:
     if len(spellings(text)) > MOST_WORDS:
         raise QueryError(f"a query can have at most {MOST_WORDS} words")
+    text = _SINGLY_QUOTED.sub(r'"\1"', _QUOTE_FOR_APOSTROPHE.sub("'", text))
+    pieces = list(_PIECE.finditer(re.sub(r"(?<!\S)NOT\s+", "-", text.replace("|", " | "))))
+    if re.search(r"\*\w", text):
+        raise QueryError("a star can only end a word, as in мобіліз*")
+    if any(piece[0] in _OR for piece in pieces) and _groups_and(text):
+        raise QueryError("brackets do not group words: OR joins only its two neighbours")
     query, is_alternative, open_to_numerals = Query([], []), False, False
-    for piece in _PIECE.finditer(_SINGLY_QUOTED.sub(r'"\1"', _QUOTE_FOR_APOSTROPHE.sub("'", text))):
+    for index, piece in enumerate(pieces):
         if piece[0] in _OR:
+            if index and pieces[index - 1]["minus"]:
+                raise QueryError("OR cannot follow a word with a minus; give each such word its own minus")
             is_alternative, open_to_numerals = bool(query.wanted), False
         elif piece[0] != "AND" and (words := _words(piece["phrase"] or piece["word"] or "")):
             if piece["minus"] and is_alternative:
@@ -55,6 +63,15 @@ def parse(text: str) -> Query:
     if not query.wanted:
         raise QueryError("a query needs a word to look for" + ", besides those with a minus" * bool(query.unwanted))
     return query
+
+
+def _groups_and(text: str) -> bool:
+    """Whether brackets hold anything but alternatives, which read the same without them."""
+    groups = (
+        [piece[0] for piece in _PIECE.finditer(group.replace("|", " | "))]
+        for group in re.findall(r"\(([^()]*)\)", text)
+    )
+    return any(piece not in _OR for pieces in groups for piece in pieces[1::2])
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from efir.air_time import from_file_name
-from efir.errors import MediaError
+from efir.errors import MediaError, OptionError
 from efir.kb.source import Stamp
 from efir.pipeline.catalogue import Entry, read_manifest
 
@@ -38,18 +38,26 @@ class Inputs:
         """Each file once, in a fixed order, by its real path."""
         found: dict[Path, Entry] = {}
         for path in self.paths:
+            if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+                raise OptionError(f"{path} is a workbook; save it as CSV")
             is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES and not path.is_dir()
             for entry in read_manifest(path, note, self.date_order) if is_manifest else [Entry(path)]:
                 for file in _media_in(entry.path, note) if entry.path.is_dir() else [entry.path]:
                     real = Path(os.path.realpath(file))
                     if is_manifest or real not in found:
                         found[real] = self._completed(entry._replace(path=real), file.name)
+        if self.name_pattern and (undated := [path.name for path, entry in found.items() if not entry.air_time]):
+            note(f"the name pattern fits {len(found) - len(undated)} of {len(found)} files; not {undated[0]}")
         return list(found.values())
 
     def _completed(self, entry: Entry, name: str) -> Entry:
         air_time = entry.air_time or (from_file_name(name, self.name_pattern) if self.name_pattern else None)
-        channel, programme = entry.channel or self.channel, entry.programme or self.programme
-        return entry._replace(air_time=air_time, channel=channel, programme=programme)
+        return entry._replace(air_time=air_time)
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """Facts for the recordings that lack them."""
+        return {name: value for name, value in (("channel", self.channel), ("programme", self.programme)) if value}
 
 
 def arrivals(inputs: Inputs, settle_s: float, note: Note) -> Iterator[list[Entry]]:
@@ -92,7 +100,7 @@ def _media_in(folder: Path, note: Note) -> Iterator[Path]:
         for path in (Path(root, name) for name in sorted(names) if not name.startswith(".")):
             if path.suffix.lower() in MEDIA_SUFFIXES:
                 yield path
-            else:
+            elif path.suffix.lower() not in MANIFEST_SUFFIXES:
                 others[path.suffix.lower() or "no suffix"] += 1
     if others:
         kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(12))

@@ -1,6 +1,6 @@
 """Tells which recording each file is, reading only the files that are new or changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,7 +17,10 @@ class Taken(NamedTuple):
 
 
 class Intake:
-    def __init__(self, catalogue: Catalogue, entries: Sequence[Entry], *, redo: bool = False) -> None:
+    def __init__(
+        self, catalogue: Catalogue, entries: Sequence[Entry], defaults: Mapping[str, str], *, redo: bool
+    ) -> None:
+        self._defaults = defaults
         self._catalogue, self._entries, self._redo = catalogue, entries, redo
         self._stamps = {}
         for entry in entries:
@@ -38,6 +41,9 @@ class Intake:
         """Of the files that may need work."""
         return sum(self._size(entry) for entry in self._entries)
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def __iter__(self) -> Iterator[Taken]:
         seen: set[int] = set()
         for entry in self._entries:
@@ -50,6 +56,9 @@ class Intake:
                     listing = listing._replace(state="queued")
             elif listing.id not in seen and any(getattr(listing, name) != value for name, value in facts.items()):
                 self._catalogue.describe(listing.id, facts)
+            lacking = (name for name in self._defaults if not (getattr(listing, name) or name in facts))
+            if added := {name: self._defaults[name] for name in lacking if listing.id not in seen}:
+                self._catalogue.describe(listing.id, added)
             yield Taken(listing, size, listing.id in seen)
             seen.add(listing.id)
 
@@ -60,7 +69,7 @@ class Intake:
         except MediaError as error:
             earlier = self._listings.get(self._files.get(entry.path, (None, 0))[1])
             if earlier and earlier.duration_ms is not None:  # if it is done, its tape may be back on the shelf
-                self._catalogue.fail(recording_id := earlier.id, str(error))
+                self._catalogue.fail(recording_id := earlier.id, str(error), is_unread=True)
             else:
                 recording_id = self._catalogue.register_unreadable(entry.path, str(error), facts)
         return self._catalogue.listings(recording_id)[0]

@@ -30,8 +30,11 @@ def process(
         sha256 = connection.scalar(queued)
     if sha256 is None:
         return
+    if (file := _unchanged_file(archive, recording_id)) is None:
+        catalogue.fail(recording_id, "the file is gone or has changed since it was queued", is_unread=True)
+        return
+    path, stamp = file
     try:
-        path, stamp = _unchanged_file(archive, recording_id)
         # The knowledge's repr leaves out its models, which are large.
         job = repr((sha256, __version__, transcriber.settings, transcriber.knowledge)).encode()
         digest = hashlib.sha256(job + pickle.dumps(sorted(transcriber.knowledge.language_models.items()))).hexdigest()
@@ -51,7 +54,7 @@ def process(
     catalogue.work.clear(recording_id)
 
 
-def _unchanged_file(archive: Archive, recording_id: int) -> tuple[Path, Stamp]:
+def _unchanged_file(archive: Archive, recording_id: int) -> tuple[Path, Stamp] | None:
     """The recording's own file, or else a copy."""
     own = [listing.path for listing in archive.catalogue.listings(recording_id)]
     for path, (stamp, _) in sorted(archive.catalogue.files(recording_id).items(), key=lambda file: file[0] not in own):
@@ -60,4 +63,4 @@ def _unchanged_file(archive: Archive, recording_id: int) -> tuple[Path, Stamp]:
                 return path, stamp
         except MediaError:
             continue
-    raise MediaError("the file is gone or has changed since it was queued")
+    return None

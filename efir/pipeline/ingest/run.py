@@ -1,7 +1,7 @@
 """A batch run: one thread takes files in, while the supervisor has them transcribed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
@@ -38,6 +38,7 @@ def ingest(
     batches: Iterable[Sequence[Entry]],
     settings: Settings,
     *,
+    defaults: Mapping[str, str] | None = None,
     redo: bool = False,
     timeout_s: float = TIMEOUT_S,
     on_settled: Callable[[Listing], None] = lambda _: None,
@@ -76,7 +77,8 @@ def ingest(
         else:
             tally.skipped += 1
 
-    Thread(target=_take_in, args=(archive, batches, redo, events), daemon=True).start()
+    intakes = (Intake(archive.catalogue, entries, defaults or {}, redo=redo) for entries in batches if entries)
+    Thread(target=_take_in, args=(intakes, events), daemon=True).start()
     with closing(Supervisor(archive, settings, timeout_s, events)) as supervisor:
         while is_taking or not supervisor.is_idle:
             started = time.monotonic()
@@ -103,11 +105,10 @@ def ingest(
     return tally
 
 
-def _take_in(archive: Archive, batches: Iterable[Sequence[Entry]], redo: bool, events: SimpleQueue[Event]) -> None:
+def _take_in(intakes: Iterable[Intake], events: SimpleQueue[Event]) -> None:
     try:
-        for entries in filter(None, batches):
-            intake = Intake(archive.catalogue, entries, redo=redo)
-            events.put(("found", 0, (len(entries), intake.unread_bytes)))
+        for intake in intakes:
+            events.put(("found", 0, (len(intake), intake.unread_bytes)))
             for taken in intake:
                 events.put(("taken", taken.listing.id, taken))
         events.put(("taken all", 0, None))
