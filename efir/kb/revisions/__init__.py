@@ -1,0 +1,133 @@
+"""People's edits, made to a copy of the machine's transcript and kept as revisions."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from sqlalchemy import func, select
+
+from efir.kb.database import Database
+from efir.kb.revisions.change import Change, within
+from efir.kb.revisions.checks import refuse_undoing, retyped
+from efir.kb.revisions.copies import go_over
+from efir.kb.revisions.records import (
+    ConflictError,
+    Draft,
+    EditError,
+    Revision,
+    Version,
+    later_revisions,
+    names_of,
+    read_revision,
+    read_turn,
+    record_revision,
+    revision_row,
+    shown_transcript,
+    turns_of,
+    version_of,
+    with_names,
+)
+from efir.kb.schema import revisions, transcripts, turns
+from efir.transcript import Transcript, Turn, clock
+
+__all__ = ["ConflictError", "Draft", "EditError", "Revision", "Revisions", "Version"]
+
+END = 2**31 - 1  # past every position
+
+
+class Revisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def draft(self, recording_id: int) -> Draft:
+        """All the turns, to start editing from."""
+        with self._database.transaction() as connection:
+            shown = shown_transcript(connection, recording_id)
+            return Draft(version_of(connection, shown), dict(turns_of(connection, shown)))
+
+    def replace(self, recording_id: int, base: Version, run: range, new: Sequence[Turn], author: str) -> Draft:
+        """Puts `new` in place of the turns whose positions lie in `run`. An empty run inserts before its start.
+
+        Returns only what has changed since `base`, by anyone: laid over the editor's draft, it brings that up to date.
+        """
+        with self._database.transaction(writes=True) as connection:
+            shown = shown_transcript(connection, recording_id)
+            if base.transcript_id not in (shown.id, shown.edited_from):
+                raise ConflictError(f"recording {recording_id} has another transcript now; open it again")
+            if not 0 <= run.start <= run.stop <= END:
+                raise EditError(f"{run} is not a run of positions")
+            change = Change(connection, shown)
+            later = later_revisions(connection, change.transcript_id, base.revision)
+            change.refuse_stale(run, later)
+            if bool(run) != bool(change.rows(within(run), 1)) or not (run or new):
+                raise EditError(f"there is no turn in {run}")
+            change.splice(run, new)
+            version = Version(change.transcript_id, change.record(author))
+            touched = {row["position"] for one in later for row in one.before + one.after}
+            touched |= change.before.keys() | change.after.keys()
+            now = {row["position"]: read_turn(row) for row in change.rows(turns.c.position.in_(touched))}
+            return Draft(version, {position: now.get(position) for position in sorted(touched)})
+
+    def revise(self, recording_id: int, transcript: Transcript, author: str, *, force: bool = False) -> Revision | None:
+        """Stores the turns that differ from the recording's, if any do.
+
+        Without `force`, refuses what looks like another recording, or like an export from before some edit.
+        """
+        with self._database.transaction(writes=True) as connection:
+            shown = shown_transcript(connection, recording_id)
+            if transcript.duration_ms != shown.duration_ms and not force:
+                lengths = f"{clock(transcript.duration_ms)}, and recording {recording_id} {clock(shown.duration_ms)}"
+                raise EditError(f"this transcript lasts {lengths}; check the id, or give --force")
+            current = turns_of(connection, shown)
+            positions, old = list(current), list(current.values())
+            names = names_of(connection, shown.id)
+            # A speaker may have been renamed since the export.
+            labels = {one.shown: one.label for one in transcript.speakers if one.shown != names.get(one.label)}
+            # People go on correcting one file, whose words still carry what the machine heard.
+            heard = connection.execute(select(turns).filter_by(transcript_id=shown.edited_from)).mappings()
+            new = retyped(with_names(transcript.turns, labels), [*old, *(read_turn(dict(row)) for row in heard)])
+            steps = SequenceMatcher(None, with_names(old, names), with_names(new, names), autojunk=False).get_opcodes()
+            runs = [step[1:] for step in steps if step[0] != "equal"]
+            if not runs:
+                return None
+            change = Change(connection, shown)
+            if not force:
+                put_in = with_names((turn for *_, first, last in runs for turn in new[first:last]), names)
+                refuse_undoing(later_revisions(connection, change.transcript_id, 0), set(put_in), names)
+            # From the end, since making room moves only later turns.
+            for start, stop, first, last in reversed(runs):
+                floor = positions[start - 1] + 1 if start else 0
+                change.splice(range(floor, positions[stop - 1] + 1 if stop > start else floor), new[first:last])
+            return read_revision(revision_row(connection, recording_id, change.record(author)))
+
+    def history(self, recording_id: int) -> list[Revision]:
+        """Oldest first, through all the recording's transcripts."""
+        query = select(revisions).join(transcripts).filter_by(recording_id=recording_id).order_by(revisions.c.id)
+        with self._database.transaction() as connection:
+            shown_transcript(connection, recording_id)
+            return [read_revision(row) for row in connection.execute(query)]
+
+    def restore(self, recording_id: int, number: int | None, author: str) -> Revision | None:
+        """Brings back the text as it was after a revision, or with None the newest that the machine made.
+
+        That is itself a revision, unless the text is so already.
+        """
+        with self._database.transaction(writes=True) as connection:
+            shown = shown_transcript(connection, recording_id)
+            if number is None:
+                newest = select(func.max(transcripts.c.id)).filter_by(recording_id=recording_id, edited_from=None)
+                wanted = Version(connection.execute(newest).scalar_one(), 0)
+            else:
+                wanted = Version(revision_row(connection, recording_id, number).transcript_id, number)
+            if wanted.transcript_id == shown.edited_from:
+                wanted = Version(shown.id, 0)  # the copy keeps what users have said of its speakers
+            is_another = wanted.transcript_id != shown.id
+            if is_another:
+                go_over(connection, shown, wanted.transcript_id)
+                shown = shown_transcript(connection, recording_id)
+            if shown.edited_from is None:
+                recorded = record_revision(connection, shown.id, author, {}, {}) if is_another else None
+            else:
+                change = Change(connection, shown)
+                change.undo(later_revisions(connection, shown.id, wanted.revision))
+                recorded = change.record(author) if is_another or change.before != change.after else None
+            return read_revision(revision_row(connection, recording_id, recorded)) if recorded else None

@@ -1,0 +1,72 @@
+"""What an edit must satisfy, and what it implies for its words and speakers."""
+
+import dataclasses
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Row
+
+from efir.folding import folded_words
+from efir.kb.revisions.records import (
+    ConflictError,
+    EditError,
+    TurnRow,
+    read_revision,
+    with_names,
+)
+from efir.transcript import Turn, Word, clock
+
+OVERRUN_MS = 1000  # a last word may end a little after the media
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-\w+)*")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def check_turns(new: Sequence[Turn], earlier: Sequence[TurnRow], later: Sequence[TurnRow], duration_ms: int) -> None:
+    for turn in new:
+        if any(one.start_ms > other.start_ms for one, other in pairwise(turn.words)):
+            fault = "its words are not in order of time"
+        elif max(word.end_ms for word in turn.words) > duration_ms + OVERRUN_MS:
+            fault = f"it runs past the recording's end, {clock(duration_ms)}"
+        elif any(not word.text.strip() or _CONTROL.search(word.text + word.spoken) for word in turn.words):
+            fault = "a word is blank, or holds a line break or another control character"
+        elif not all(_LANGUAGE.fullmatch(str(code)) for code in (turn.language, *(w.language for w in turn.words))):
+            fault = "a language is not a code such as uk"
+        else:
+            continue
+        raise EditError(f"cannot store the turn at {clock(turn.start_ms)}: {fault}")
+    starts = [*(row["start_ms"] for row in earlier), *(t.start_ms for t in new), *(row["start_ms"] for row in later)]
+    for one, other in pairwise(starts):
+        if new and one > other:
+            raise EditError(f"turns must be in order of time, but one at {clock(other)} follows one at {clock(one)}")
+
+
+def labelled(new: Sequence[Turn], old: Sequence[Turn], names: Mapping[str, str]) -> list[Turn]:
+    """Where two labels bear one name, a turn keeps the label of the one that it replaces."""
+    labels = {name: label for label, name in names.items()} | {names[turn.speaker]: turn.speaker for turn in old}
+    for turn in new:
+        if turn.speaker not in labels and not re.fullmatch(r"S[1-9]\d{0,3}", turn.speaker):
+            advice = "give a new speaker a new label, such as S9, and then a name with `efir speakers name`"
+            raise EditError(f"the turn at {clock(turn.start_ms)} has the unknown speaker {turn.speaker!r}; {advice}")
+    return with_names(new, labels)
+
+
+def retyped(new: Sequence[Turn], old: Sequence[Turn]) -> list[Turn]:
+    """A retyped word loses its old spoken form, which search would still find and the research formats write."""
+    heard = {(word.spoken, word.start_ms) for turn in old for word in turn.words}
+    kept = {(word.spoken, *folded_words(word.text)) for turn in old for word in turn.words}
+
+    def corrected(word: Word) -> Word:
+        if (word.spoken, word.start_ms) in heard and (word.spoken, *folded_words(word.text)) not in kept:
+            return dataclasses.replace(word, spoken="", confidence=1.0, alternatives=())
+        return word
+
+    return [dataclasses.replace(turn, words=tuple(map(corrected, turn.words))) for turn in new]
+
+
+def refuse_undoing(earlier: Sequence[Row[Any]], put_in: set[Turn], names: Mapping[str, str]) -> None:
+    for revision in map(read_revision, reversed(earlier)):
+        if undone := put_in & (set(with_names(revision.before, names)) - set(with_names(revision.after, names))):
+            edit = f"{revision.author}'s edit at {clock(min(turn.start_ms for turn in undone))}"
+            raise ConflictError(f"this would undo {edit} (revision {revision.number}); export again, or give --force")
