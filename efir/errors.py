@@ -26,3 +26,8 @@ class OptionError(EfirError):
 def first_line(error: BaseException) -> str:
     """Another library's error, cut to fit in one of our messages."""
     return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def counted(count: int, noun: str) -> str:
+    """For a message."""
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from efir.cli.messages import counted, say
+from efir.cli.messages import say
 from efir.cli.options import Channel, Formats, Language, ModelFolder, OutputDir, Track, format_names
 from efir.cli.transcribe import list_omissions
-from efir.errors import MediaError
+from efir.errors import MediaError, counted
 from efir.settings import Settings
 
 

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from efir import exports
-from efir.cli.messages import counted, emit, printable, say
+from efir.cli.messages import emit, printable, say
+from efir.errors import counted
 from efir.transcript import clock
 
 

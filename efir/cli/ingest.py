@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from efir.cli import options
-from efir.cli.messages import counted, say
-from efir.errors import EfirError, OptionError, StorageError
+from efir.cli.messages import say
+from efir.errors import EfirError, OptionError, StorageError, counted
 from efir.settings import Settings
 from efir.transcript import clock
 
@@ -45,18 +45,19 @@ def ingest(
         raise OptionError(f"cannot watch {missing[0]}: it does not exist")
     if name_pattern:
         checked_pattern(name_pattern)
-    inputs = Inputs(paths, name_pattern, date_order, channel_name, programme)
+    inputs = Inputs(paths, name_pattern, date_order)
+    defaults = {name: value for name, value in (("channel", channel_name), ("programme", programme)) if value}
     batches: Iterable[Sequence[Entry]] = arrivals(inputs, settle, say) if watch else [inputs.entries(say)]
     if batches == [[]]:
         raise EfirError("found no media")
     with Archive() as archive:
-        _run(archive, batches, settings, redo, timeout, inputs.defaults)
+        _run(archive, batches, settings, redo, timeout, defaults)
 
 
 @options.with_settings
 def retry(
     settings: Settings,
-    recordings: Annotated[list[int] | None, Argument(metavar="[ID]...", help="[default: all that failed]")] = None,
+    recordings: Annotated[list[int] | None, Argument(metavar="[ID]...", help="[default: all failed or queued]")] = None,
     timeout: Timeout = 300,
 ) -> None:
     """Try failed recordings again, and finish those that a stopped run left queued."""

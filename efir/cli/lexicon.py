@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from efir.cli.messages import counted, emit, say
-from efir.errors import OptionError
+from efir.cli.messages import emit, say
+from efir.errors import OptionError, counted
 from efir.knowledge import Term
 
 app = Typer(rich_markup_mode=None, no_args_is_help=True, help="Teach Efir names and terms.")

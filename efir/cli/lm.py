@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from efir.cli.messages import counted, emit, say
-from efir.errors import EfirError
+from efir.cli.messages import emit, say
+from efir.errors import EfirError, counted
 
 app = Typer(rich_markup_mode=None, no_args_is_help=True, help="Teach Efir a newsroom's language.")
 

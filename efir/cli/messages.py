@@ -23,7 +23,3 @@ def emit(data: bytes | str) -> None:
         raise
     except OSError as error:
         raise StorageError(f"cannot write the output: {error.strerror}") from error
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -11,6 +11,8 @@ from typer import Option
 from efir.exports import FORMATS, format_name
 from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
 
+Command = Callable[..., None]
+
 Formats = Annotated[
     list[str] | None,
     Option("--format", "-f", metavar="F[,F...]", help=f"Any of {', '.join(FORMATS)}.  [default: json,txt,srt]"),
@@ -39,21 +41,27 @@ def _settings(
     punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
     search: Annotated[SearchName, Option(case_sensitive=False, help="The decoder's search.")] = "beam",
     numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
-) -> None:
-    """Only its signature is used: an option for each field of Settings."""
+) -> Settings:
+    language = language and language.lower()
+    return Settings(**locals())
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the options of a transcription, which reach it as its parameter `settings`."""
-    own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "settings"]
-    added = signature(_settings).parameters
+def option_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
+    """Gives a command the parameters of `build` as options. What it makes of them reaches the command as `name`."""
+    added = signature(build).parameters
 
-    @wraps(command)
-    def with_options(**values: Any) -> None:
-        values["language"] = values["language"] and values["language"].lower()
-        command(settings=Settings(**{name: values.pop(name) for name in added}), **values)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**values: Any) -> None:
+            built = build(**{option: values.pop(option) for option in added})
+            command(**values, **{name: built})
 
-    parameters = [*own, *added.values()]
-    with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+        parameters = [*(own for own in signature(command).parameters.values() if own.name != name), *added.values()]
+        with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return with_options
+
+    return decorate
+
+
+with_settings = option_group("settings", _settings)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from efir.cli.messages import counted, emit, printable, say
-from efir.errors import OptionError
+from efir.cli.messages import emit, printable, say
+from efir.errors import OptionError, counted
 from efir.transcript import Turn, clock
 
 if TYPE_CHECKING:

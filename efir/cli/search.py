@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from efir.cli.messages import counted, emit, printable, say
-from efir.errors import OptionError, StorageError
+from efir.cli.messages import emit, printable, say
+from efir.cli.options import option_group
+from efir.errors import OptionError, StorageError, counted
 from efir.transcript import Span, clock
 
 if TYPE_CHECKING:
@@ -21,28 +22,37 @@ if TYPE_CHECKING:
 _QUERY_HELP = 'Words in any form, "a phrase", one OR another, -without, prefix*.'
 
 Exact = Annotated[bool, Option("--exact", help="Match only the forms that were typed.")]
-Speaker = Annotated[str | None, Option(help="A speaker's name or part of it, or a label such as 3:S1.")]
-Language = Annotated[str | None, Option(help="The turn's language, such as uk or ru.")]
-Channel = Annotated[str | None, Option(help="The channel that aired the recording.")]
-Programme = Annotated[str | None, Option(help="The programme's name.")]
-Since = Annotated[str | None, Option("--from", metavar="DATE", help="Aired on this day, month or year, or later.")]
-Until = Annotated[str | None, Option("--to", metavar="DATE", help="Aired on this day, month or year, or earlier.")]
-Recording = Annotated[int | None, Option(metavar="ID", help="Only this recording.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV for a spreadsheet.")]
 Separator = Annotated[Literal[",", ";"], Option(help="For CSV. Excel with Ukrainian settings expects a semicolon.")]
 
 
+def _filters(
+    speaker: Annotated[str | None, Option(help="A speaker's name or part of it, or a label such as 3:S1.")] = None,
+    language: Annotated[str | None, Option(help="The turn's language, such as uk or ru.")] = None,
+    channel: Annotated[str | None, Option(help="The channel that aired the recording.")] = None,
+    programme: Annotated[str | None, Option(help="The programme's name.")] = None,
+    since: Annotated[
+        str | None, Option("--from", metavar="DATE", help="Aired on this day, month or year, or later.")
+    ] = None,
+    until: Annotated[
+        str | None, Option("--to", metavar="DATE", help="Aired on this day, month or year, or earlier.")
+    ] = None,
+    recording: Annotated[int | None, Option(metavar="ID", help="Only this recording.")] = None,
+) -> "Filters":
+    from efir.kb.search import Filters
+
+    return Filters(speaker, language, channel, programme, since, until, recording)
+
+
+with_filters = option_group("filters", _filters)
+
+
+@with_filters
 def search(
+    filters: "Filters",
     query: Annotated[list[str], Argument(metavar="QUERY", help=_QUERY_HELP)],
     exact: Exact = False,
-    speaker: Speaker = None,
-    language: Language = None,
-    channel: Channel = None,
-    programme: Programme = None,
-    since: Since = None,
-    until: Until = None,
-    recording: Recording = None,
     order: Annotated[
         Literal["relevance", "newest", "oldest"], Option(help="The last two go by air time.")
     ] = "relevance",
@@ -56,14 +66,14 @@ def search(
     """Find every mention of a word or a phrase, in any form."""
     from efir.exports.hits import hits_as_csv, hits_as_json
     from efir.kb import Archive
-    from efir.kb.search import PAGE_SIZE, Filters
+    from efir.kb.search import PAGE_SIZE
 
     _check_one_format(as_json, as_csv)
     is_paged = limit is not None or page > 1
     if everything and is_paged:
         raise OptionError("--all cannot go with --limit or --page")
     size = None if everything or (as_csv and not is_paged) else limit or PAGE_SIZE
-    filters, skipped = Filters(speaker, language, channel, programme, since, until, recording), (page - 1) * (size or 0)
+    skipped = (page - 1) * (size or 0)
     with Archive() as archive:
         hits, has_more = archive.search.find(
             " ".join(query), filters, exact=exact, order=order, limit=size, offset=skipped
@@ -78,17 +88,12 @@ def search(
     gc.freeze()  # or Python would spend a quarter of the command's time, on its way out, looking for cycles
 
 
+@with_filters
 def report(
+    filters: "Filters",
     query: Annotated[list[str] | None, Argument(metavar="[QUERY]", help="Also count this query's hits.")] = None,
     per: Annotated[Literal["day", "week", "month", "year"], Option(help="The period to count by.")] = "month",
     exact: Exact = False,
-    speaker: Speaker = None,
-    language: Language = None,
-    channel: Channel = None,
-    programme: Programme = None,
-    since: Since = None,
-    until: Until = None,
-    recording: Recording = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     separator: Separator = ",",
@@ -97,10 +102,8 @@ def report(
     from efir.exports import hits
     from efir.kb import Archive
     from efir.kb.reports import mentions_over_time, talk_time
-    from efir.kb.search import Filters
 
     _check_one_format(as_json, as_csv)
-    filters = Filters(speaker, language, channel, programme, since, until, recording)
     with Archive() as archive:
         periods = mentions_over_time(archive.database, " ".join(query), filters, per=per, exact=exact) if query else []
         talk = talk_time(archive.database, filters)

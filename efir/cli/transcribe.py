@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from efir.cli.messages import counted, say
+from efir.cli.messages import say
 from efir.cli.options import Formats, OutputDir, format_names, with_settings
 from efir.data import SAMPLE
+from efir.errors import counted
 from efir.settings import Settings
 from efir.transcript import Omission, clock
 

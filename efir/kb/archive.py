@@ -11,11 +11,11 @@ from efir.errors import StorageError
 from efir.kb.catalogue import Catalogue, recording_id_of
 from efir.kb.database import Database, home_folder
 from efir.kb.language_models import StoredModels
-from efir.kb.rows import read_word
-from efir.kb.schema import LARGEST_ID, recordings, shown_transcripts, speakers, transcripts, turns, voices
+from efir.kb.rows import read_speakers, read_word
+from efir.kb.schema import LARGEST_ID, recordings, shown_transcripts, transcripts, turns
 from efir.kb.source import Source
 from efir.knowledge import Knowledge
-from efir.transcript import Media, Model, Omission, Provenance, Speaker, Transcript, Turn
+from efir.transcript import Media, Model, Omission, Provenance, Transcript, Turn
 
 if TYPE_CHECKING:
     from efir.kb.lexicon import StoredLexicon
@@ -86,11 +86,7 @@ class Archive:
             if row is None:
                 raise StorageError(f"the archive has no recording {recording_id} with a transcript; see `efir status`")
             turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
-            named = select(speakers.c.label, voices.c.name, speakers.c.naming).outerjoin_from(speakers, voices)
-            found = {
-                label: Speaker(label, name, naming if name else None)
-                for label, name, naming in connection.execute(named.where(speakers.c.transcript_id == row.id))
-            }
+            found = read_speakers(connection, row.id)
             return Transcript(
                 row.duration_ms,
                 tuple(

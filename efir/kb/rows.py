@@ -1,9 +1,12 @@
-"""A turn as a row of the table `turns`, and back."""
+"""Turns and speakers as rows of their tables, and back."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from efir.transcript import Alternative, Turn, Word
+from sqlalchemy import Connection, select
+
+from efir.kb.schema import speakers, voices
+from efir.transcript import Alternative, Speaker, Turn, Word
 
 
 def turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]:
@@ -23,3 +26,10 @@ def turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]
 def read_word(fields: Sequence[Any]) -> Word:
     text, start_ms, end_ms, confidence, language, spoken, *others = fields
     return Word(text, start_ms, end_ms, confidence, language, spoken, tuple(map(Alternative._make, others)))
+
+
+def read_speakers(connection: Connection, transcript_id: int) -> dict[str, Speaker]:
+    """By label, with their names."""
+    named = select(speakers.c.label, voices.c.name, speakers.c.naming).outerjoin_from(speakers, voices)
+    rows = connection.execute(named.where(speakers.c.transcript_id == transcript_id).order_by(speakers.c.label))
+    return {label: Speaker(label, name, naming if name else None) for label, name, naming in rows}

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 
 from efir.errors import OptionError
 
@@ -28,3 +30,9 @@ class Knowledge:
 
     terms: Sequence[Term | str] = ()
     language_models: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # packed, by language
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same knowledge, in any process."""
+        models = [(language, sha256(packed).hexdigest()) for language, packed in sorted(self.language_models.items())]
+        return sha256(repr((self.terms, models)).encode()).hexdigest()

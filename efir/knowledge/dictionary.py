@@ -22,9 +22,7 @@ def is_word(word: str, language: str) -> bool:
 @lru_cache(maxsize=50_000)
 def is_correct(word: str, language: str) -> bool:
     """The dictionaries also list common misspellings, such as обєкт."""
-    return is_word(word, language) and any(
-        not parse.tag.grammemes & _SLIPS for parse in _analyzer(language).parse(word)
-    )
+    return any(not parse.tag.grammemes & _SLIPS for parse in _parses(word, language))
 
 
 @lru_cache(maxsize=50_000)
@@ -44,28 +42,25 @@ def begins_word(prefix: str, language: str) -> bool:
 @lru_cache(maxsize=50_000)
 def is_name(word: str, language: str, kinds: frozenset[str] = _NAMES) -> bool:
     """Whether the dictionary has the word only as a name. The Ukrainian one marks people, and not places."""
-    tags = [parse.tag.grammemes for parse in _analyzer(language).parse(word)] if is_word(word, language) else []
+    tags = [parse.tag.grammemes for parse in _parses(word, language)]
     # Кличко is also how one would call out to a кличка, which nobody does.
     return any(tag & kinds for tag in tags) and all(tag & kinds or {"voct", "inan"} <= tag for tag in tags)
 
 
 def is_verb(word: str, language: str) -> bool:
     """Whether the word can only be a verb."""
-    return is_word(word, language) and all(
-        parse.tag.POS in ("VERB", "INFN") for parse in _analyzer(language).parse(word)
-    )
+    parses = _parses(word, language)
+    return bool(parses) and all(parse.tag.POS in ("VERB", "INFN") for parse in parses)
 
 
 def headwords(word: str, language: str) -> list[str]:
     """Every word that this may be a form of; none if the dictionary lacks it."""
-    return [parse.normal_form for parse in _analyzer(language).parse(word)] if is_word(word, language) else []
+    return [parse.normal_form for parse in _parses(word, language)]
 
 
 def lexeme(word: str, language: str) -> set[str]:
     """Every form that the dictionary has. Київ is also a form of кий, so a headword stands only for itself."""
-    if not is_word(word, language):
-        return set()
-    parses = _analyzer(language).parse(word)
+    parses = _parses(word, language)
     own = [parse for parse in parses if parse.normal_form == word or "nomn" in parse.tag.grammemes]
     return {form.word for parse in own or parses for form in parse.lexeme}
 
@@ -75,14 +70,19 @@ def kindred_forms(word: str, language: str) -> set[str]:
 
     Only a headword that looks like another's genitive plural, as Київ does for кий, is not read as that.
     """
-    parses = _analyzer(language).parse(word) if is_word(word, language) else []
+    parses = _parses(word, language)
     if any(parse.normal_form == word for parse in parses):
         parses = [parse for parse in parses if parse.normal_form == word or not {"plur", "gent"} <= parse.tag.grammemes]
     return {form.word for parse in parses for form in parse.lexeme}
 
 
 def may_be_person(word: str, language: str) -> bool:
-    return is_word(word, language) and any(parse.tag.grammemes & PEOPLE for parse in _analyzer(language).parse(word))
+    return any(parse.tag.grammemes & PEOPLE for parse in _parses(word, language))
+
+
+def _parses(word: str, language: str) -> list[Any]:
+    """None for a word that the dictionary lacks, where pymorphy3 would guess."""
+    return list(_analyzer(language).parse(word)) if is_word(word, language) else []
 
 
 def _analyzer(language: str) -> Any:

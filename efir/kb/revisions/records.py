@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, insert, select
 
 from efir.errors import EfirError, OptionError, StorageError
-from efir.kb.rows import read_word
-from efir.kb.schema import LARGEST_ID, revisions, shown_transcripts, speakers, transcripts, turns, voices
-from efir.transcript import Speaker, Turn
+from efir.kb.rows import read_speakers, read_word
+from efir.kb.schema import LARGEST_ID, revisions, shown_transcripts, transcripts, turns
+from efir.transcript import Turn
 
 LONGEST_AUTHOR = 200
 GAP = 1024  # between a copy's positions: ten halvings, and room for two million turns in 32 bits
@@ -73,9 +73,7 @@ def read_turn(row: TurnRow) -> Turn:
 
 def names_of(connection: Connection, transcript_id: int) -> dict[str, str]:
     """What an export calls each label."""
-    query = select(speakers.c.label, voices.c.name, speakers.c.naming).outerjoin_from(speakers, voices)
-    rows = connection.execute(query.where(speakers.c.transcript_id == transcript_id).order_by(speakers.c.label))
-    return {row.label: Speaker(*row).shown for row in rows}
+    return {label: speaker.shown for label, speaker in read_speakers(connection, transcript_id).items()}
 
 
 def with_names(some: Iterable[Turn], names: Mapping[str, str]) -> list[Turn]:

@@ -8,7 +8,7 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, and_, case, false, select, true
 
 from efir.errors import OptionError
-from efir.kb.schema import recordings, speakers, turns, voices
+from efir.kb.schema import LARGEST_ID, recordings, shown_transcripts, speakers, turns, voices
 from efir.kb.search.tokens import tokens
 
 _LABEL = re.compile(r"(?:([0-9]{1,9}):)?(s[0-9]+)", re.IGNORECASE)
@@ -40,7 +40,7 @@ class Filters:
         if self.until is not None:
             conditions.append(recordings.c.air_time < _checked_date(self.until) + "~")  # after any rest of a time
         if self.recording is not None:
-            conditions.append(recordings.c.id == self.recording if 0 < self.recording < 2**31 else false())
+            conditions.append(recordings.c.id == self.recording if 0 < self.recording <= LARGEST_ID else false())
         if self.speaker is not None:
             heard_in = select(speakers.c.transcript_id).where(_is_speaker(connection, self.speaker))
             conditions.append(recordings.c.transcript_id.in_(heard_in))
@@ -58,7 +58,7 @@ class Filters:
 
 def _is_speaker(connection: Connection, who: str) -> ColumnElement[bool]:
     if label := _LABEL.fullmatch(who.strip()):
-        shown = select(recordings.c.transcript_id).filter_by(id=int(label[1] or 0)).correlate(None)
+        shown = shown_transcripts(int(label[1] or 0))
         return (speakers.c.label == label[2].upper()) & (speakers.c.transcript_id.in_(shown) if label[1] else true())
     names, wanted = {row.id: tokens(row.name) for row in connection.execute(select(voices))}, tokens(who)
     whole = [voice_id for voice_id, name in names.items() if name == wanted]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, select
 
+from efir.kb.catalogue import FACTS
 from efir.kb.rows import read_word
 from efir.kb.schema import recordings, speakers, turns, voices
 from efir.kb.search.filters import spoken_by, sure_name
@@ -42,7 +43,7 @@ class Hit:
 
 
 def read_hits(connection: Connection, mentions: Iterable[Mention]) -> Iterator[Hit]:
-    facts = [recordings.c[name] for name in ("title", "channel", "programme", "air_time")]
+    facts = [recordings.c[name] for name in FACTS]
     read = (
         select(recordings.c.id, recordings.c.path, *facts, turns, sure_name.label("name"))
         .join_from(turns, recordings, recordings.c.transcript_id == turns.c.transcript_id)

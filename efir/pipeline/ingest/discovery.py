@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from efir.air_time import from_file_name
+from efir.air_time import DateOrder, from_file_name
 from efir.errors import MediaError, OptionError
 from efir.kb.source import Stamp
 from efir.pipeline.catalogue import Entry, read_manifest
@@ -26,13 +25,11 @@ Note = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Inputs:
-    """A manifest's own facts come before these."""
+    """A manifest's own air time comes before the one in a file's name."""
 
     paths: Sequence[Path]
     name_pattern: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    channel: str | None = None
-    programme: str | None = None
+    date_order: DateOrder | None = None
 
     def entries(self, note: Note) -> list[Entry]:
         """Each file once, in a fixed order, by its real path."""
@@ -53,11 +50,6 @@ class Inputs:
     def _completed(self, entry: Entry, name: str) -> Entry:
         air_time = entry.air_time or (from_file_name(name, self.name_pattern) if self.name_pattern else None)
         return entry._replace(air_time=air_time)
-
-    @property
-    def defaults(self) -> dict[str, str]:
-        """Facts for the recordings that lack them."""
-        return {name: value for name, value in (("channel", self.channel), ("programme", self.programme)) if value}
 
 
 def arrivals(inputs: Inputs, settle_s: float, note: Note) -> Iterator[list[Entry]]:

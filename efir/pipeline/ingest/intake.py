@@ -46,12 +46,13 @@ class Intake:
 
     def __iter__(self) -> Iterator[Taken]:
         seen: set[int] = set()
+        known_ids = set(self._known.values())
         for entry in self._entries:
             size, facts = self._size(entry), {name: value for name in FACTS if (value := getattr(entry, name))}
             listing = self._listings.get(self._known.get(entry.path, 0))
             if listing is None or not listing.path.is_file():
                 listing = self._registered(entry, facts)
-                if self._redo and listing.id in self._settled and listing.id not in self._known.values():
+                if self._redo and listing.id in self._settled and listing.id not in known_ids:
                     self._queue({listing.id})
                     listing = listing._replace(state="queued")
             elif listing.id not in seen and any(getattr(listing, name) != value for name, value in facts.items()):

@@ -1,7 +1,5 @@
 """The work on one recording. It may be repeated, or cut short at any moment."""
 
-import hashlib
-import pickle
 from pathlib import Path
 
 from sqlalchemy import select
@@ -35,12 +33,8 @@ def process(
         return
     path, stamp = file
     try:
-        # The knowledge's repr leaves out its models, which are large.
-        job = repr((sha256, __version__, transcriber.settings, transcriber.knowledge)).encode()
-        digest = hashlib.sha256(job + pickle.dumps(sorted(transcriber.knowledge.language_models.items()))).hexdigest()
-        transcript = transcriber.transcribe(
-            path, progress, Checkpoints(catalogue.work.checkpoints(recording_id), digest)
-        )
+        job = repr((sha256, __version__, transcriber.settings, transcriber.knowledge.digest))
+        transcript = transcriber.transcribe(path, progress, Checkpoints(catalogue.work.checkpoints(recording_id), job))
         if Stamp.of(path) != stamp:
             raise MediaError("the file changed while it was read")
     except (ModelError, OptionError, StorageError):

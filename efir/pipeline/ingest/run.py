@@ -10,12 +10,11 @@ from threading import Thread
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
-from efir.pipeline.ingest.intake import Intake, Taken
+from efir.pipeline.ingest.intake import Intake
 from efir.pipeline.ingest.supervisor import Event, Supervisor
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.settings import Settings
 
-TIMEOUT_S = 300
 TICK_S = 0.25
 
 
@@ -38,9 +37,9 @@ def ingest(
     batches: Iterable[Sequence[Entry]],
     settings: Settings,
     *,
-    defaults: Mapping[str, str] | None = None,
+    defaults: Mapping[str, str],
     redo: bool = False,
-    timeout_s: float = TIMEOUT_S,
+    timeout_s: float,
     on_settled: Callable[[Listing], None] = lambda _: None,
     on_tally: Callable[[Tally], None] = lambda _: None,
     progress: ProgressHook = ignore_progress,
@@ -77,7 +76,7 @@ def ingest(
         else:
             tally.skipped += 1
 
-    intakes = (Intake(archive.catalogue, entries, defaults or {}, redo=redo) for entries in batches if entries)
+    intakes = (Intake(archive.catalogue, entries, defaults, redo=redo) for entries in batches if entries)
     Thread(target=_take_in, args=(intakes, events), daemon=True).start()
     with closing(Supervisor(archive, settings, timeout_s, events)) as supervisor:
         while is_taking or not supervisor.is_idle:
@@ -87,7 +86,7 @@ def ingest(
                     case "found":
                         tally.files, tally.total_bytes = tally.files + details[0], tally.total_bytes + details[1]
                     case "taken":
-                        take(*Taken(*details))
+                        take(*details)
                     case "taken all":
                         is_taking = False
                         if details:

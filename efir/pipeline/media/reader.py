@@ -9,7 +9,7 @@ from typing import Self
 from av.audio.stream import AudioStream
 
 from efir.audio import SAMPLES_PER_MS, Samples
-from efir.errors import MediaError
+from efir.errors import MediaError, counted
 from efir.pipeline.media import facts, length, tracks
 from efir.pipeline.media.channels import DetectSpeech, mix
 from efir.pipeline.media.decoding import decode
@@ -79,7 +79,7 @@ class MediaReader:
         if not streams:
             raise MediaError("no audio track")
         if track is not None and not 1 <= track <= len(streams):
-            raise MediaError(f"no track {track}: the file has {_counted(len(streams), 'audio track')}")
+            raise MediaError(f"no track {track}: the file has {counted(len(streams), 'audio track')}")
         stream, unused = streams[0], []
         if len(streams) > 1:
             try:
@@ -93,14 +93,10 @@ class MediaReader:
         channels = stream.codec_context.layout.nb_channels  # 0 until a late track's first packet
         if channel is not None and not 1 <= channel <= (channels or channel):
             number = streams.index(stream) + 1
-            raise MediaError(f"no channel {channel}: track {number} has {_counted(channels, 'channel')}")
+            raise MediaError(f"no channel {channel}: track {number} has {counted(channels, 'channel')}")
         return stream, unused
 
     def _choose_stand_in(self, part: Source, streams: Sequence[AudioStream]) -> AudioStream:
         if len(streams) == 1:
             return streams[0]
         return tracks.best(streams, tracks.listen(part, streams, self._detect_speech))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
