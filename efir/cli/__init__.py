@@ -20,6 +20,7 @@ from efir.cli import (
     search,
     speakers,
     transcribe,
+    users,
 )
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
@@ -43,6 +44,7 @@ app.command()(backup.restore)
 app.add_typer(speakers.app, name="speakers")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(lm.app, name="lm")
+app.add_typer(users.app, name="users")
 app.command()(punctuate.punctuate)
 app.command()(normalize.normalize)
 app.command()(evaluate.evaluate)
