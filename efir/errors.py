@@ -19,6 +19,10 @@ class StorageError(EfirError):
     """The archive or an output file cannot be read or written."""
 
 
+class MissingError(StorageError):
+    """The archive has no such thing."""
+
+
 class OptionError(EfirError):
     """An option has a value that Efir does not know."""
 

@@ -18,6 +18,7 @@ from efir.cli import (
     punctuate,
     revisions,
     search,
+    serve,
     speakers,
     transcribe,
     users,
@@ -33,6 +34,7 @@ app.command()(archive.status)
 app.command()(ingest.retry)
 app.command()(archive.remove)
 app.command()(archive.export)
+app.command()(serve.serve)
 app.command()(search.search)
 app.command()(search.report)
 app.command()(search.clip)

@@ -24,7 +24,7 @@ def hit_fields(hit: "Hit") -> dict[str, object]:
     return {
         "recording": hit.recording,
         "path": str(hit.path),
-        "name": _readable(Path(hit.path.name)),
+        "name": readable(Path(hit.path.name)),
         "title": hit.title,
         "channel": hit.channel,
         "programme": hit.programme,
@@ -49,9 +49,9 @@ def hits_as_json(hits: Iterable["Hit"]) -> str:
 def hits_as_csv(hits: Iterable["Hit"], separator: str = ",") -> bytes:
     rows = (
         (
-            *(hit.recording, _readable(Path(hit.path.name)), hit.title, hit.channel, hit.programme, hit.air_time),
+            *(hit.recording, readable(Path(hit.path.name)), hit.title, hit.channel, hit.programme, hit.air_time),
             *(clock(hit.start_ms), clock(hit.end_ms), hit.speaker, hit.language),
-            *(" ".join(word.text for word in hit.words).strip(' ,.:;!?…—«»"'), hit.snippet, _readable(hit.path)),
+            *(" ".join(word.text for word in hit.words).strip(' ,.:;!?…—«»"'), hit.snippet, readable(hit.path)),
         )
         for hit in hits
     )
@@ -75,5 +75,5 @@ def _inert(cell: str) -> str:
     return _BEFORE_FORMULA.sub("'", _CONTROLS.sub(" ", cell))
 
 
-def _readable(path: Path) -> str:
+def readable(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")

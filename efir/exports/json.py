@@ -29,14 +29,22 @@ def to_json(transcript: Transcript) -> str:
         "duration": transcript.duration_ms / 1000,
         "media": asdict(transcript.media),
         "provenance": asdict(transcript.provenance),
-        "missed": [{"kind": part.kind, **_times(part), "detail": part.detail} for part in transcript.missed],
-        "speakers": [{"label": one.label, "name": one.name, "naming": one.naming} for one in transcript.speakers],
-        "turns": [_turn(turn) for turn in transcript.turns],
+        "missed": [omission_fields(part) for part in transcript.missed],
+        "speakers": [speaker_fields(one) for one in transcript.speakers],
+        "turns": [turn_fields(turn) for turn in transcript.turns],
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
 
 
-def _turn(turn: Turn) -> dict[str, object]:
+def omission_fields(omission: Omission) -> dict[str, object]:
+    return {"kind": omission.kind, **_times(omission), "detail": omission.detail}
+
+
+def speaker_fields(speaker: Speaker) -> dict[str, object]:
+    return {"label": speaker.label, "name": speaker.name, "naming": speaker.naming}
+
+
+def turn_fields(turn: Turn) -> dict[str, object]:
     words = [
         {
             "text": word.text,

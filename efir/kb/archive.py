@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sqlalchemy import func, select
 
-from efir.errors import StorageError
+from efir.errors import MissingError
 from efir.kb.catalogue import Catalogue, recording_id_of
 from efir.kb.database import Database, home_folder
 from efir.kb.language_models import StoredModels
+from efir.kb.media_store import MediaStore
 from efir.kb.rows import read_speakers, read_word
 from efir.kb.schema import LARGEST_ID, recordings, shown_transcripts, transcripts, turns
 from efir.kb.source import Source
@@ -18,6 +19,7 @@ from efir.knowledge import Knowledge
 from efir.transcript import Media, Model, Omission, Provenance, Transcript, Turn
 
 if TYPE_CHECKING:
+    from efir.kb.accounts import Accounts
     from efir.kb.lexicon import StoredLexicon
     from efir.kb.revisions import Revisions
     from efir.kb.search import Search
@@ -36,7 +38,8 @@ class Archive:
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self.home = None if home is None else Path(home)
         self.database = Database(self.home)
-        self.catalogue = Catalogue(self.database, (self.home or home_folder()) / "work")
+        self.media = MediaStore(folder := self.home or home_folder())
+        self.catalogue = Catalogue(self.database, folder / "work", self.media)
         self.language_models = StoredModels(self.database)
 
     @cached_property
@@ -63,6 +66,12 @@ class Archive:
 
         return Search(self.database)
 
+    @cached_property
+    def accounts(self) -> "Accounts":
+        from efir.kb.accounts import Accounts
+
+        return Accounts(self.database)
+
     def knowledge(self) -> Knowledge:
         """The lexicon and the language models as they are now, for a transcription."""
         return Knowledge(tuple(self.lexicon.terms()), self.language_models.packed())
@@ -84,7 +93,7 @@ class Archive:
         with self.database.transaction() as connection:
             row = connection.execute(chosen).first() if 0 < recording_id <= LARGEST_ID else None
             if row is None:
-                raise StorageError(f"the archive has no recording {recording_id} with a transcript; see `efir status`")
+                raise MissingError(f"the archive has no recording {recording_id} with a transcript; see `efir status`")
             turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
             found = read_speakers(connection, row.id)
             return Transcript(

@@ -4,19 +4,26 @@ import hashlib
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, case, delete, func, insert, select, update
 
-from efir.errors import OptionError, StorageError
+from efir.errors import MissingError, OptionError
 from efir.kb.database import Database
+from efir.kb.media_store import MediaStore
 from efir.kb.schema import LARGEST_ID, files, recordings, transcripts
 from efir.kb.source import Source, Stamp
 from efir.kb.work import WorkFolder
 
 State = Literal["queued", "running", "done", "failed"]
+Review = Literal["unreviewed", "in_review", "reviewed"]
 FACTS = ("title", "channel", "programme", "air_time")
 UNREADABLE = Stamp(-1, -1)
+
+with_transcripts = recordings.outerjoin(transcripts, transcripts.c.id == recordings.c.transcript_id)
+review_state = func.coalesce(
+    recordings.c.review, case((transcripts.c.edited_from > 0, "in_review"), (transcripts.c.id > 0, "unreviewed"))
+)
 
 
 class Listing(NamedTuple):
@@ -30,22 +37,39 @@ class Listing(NamedTuple):
     air_time: str | None
     duration_ms: int | None  # None until it has a transcript
     is_edited: bool
+    review: Review | None  # None until it has a transcript
+    progress: float | None  # the share that is transcribed; it holds only while the recording is running
 
 
 class Catalogue:
-    def __init__(self, database: Database, work: Path) -> None:
-        self._database, self.work = database, WorkFolder(work)
+    def __init__(self, database: Database, work: Path, media: MediaStore) -> None:
+        self._database, self.work, self._media = database, WorkFolder(work), media
 
-    def listings(self, recording_id: int | None = None) -> list[Listing]:
-        """A recording is running only while a live process holds its lock, so a killed run leaves none so."""
+    def listings(self, chosen: int | Collection[int] | Select[Any] | None = None) -> list[Listing]:
+        """All, some or one. A recording is running only while a live process holds its lock.
+
+        So a killed run leaves none so. One asked for alone is never called running: its caller may be the holder.
+        """
         own = (recordings.c[name] for name in ("id", "path", "state", "error", *FACTS))
-        query = select(*own, transcripts.c.duration_ms, transcripts.c.edited_from).order_by(recordings.c.id)
-        query = query.outerjoin_from(recordings, transcripts, transcripts.c.id == recordings.c.transcript_id)
+        is_edited = transcripts.c.edited_from.is_not(None)
+        query = select(*own, transcripts.c.duration_ms, is_edited, review_state, recordings.c.progress)
+        query = query.select_from(with_transcripts).order_by(recordings.c.id)
+        if chosen is not None:
+            query = query.where(recordings.c.id.in_([chosen] if isinstance(chosen, int) else chosen))
         with self._database.transaction() as connection:
-            rows = connection.execute(query if recording_id is None else query.where(recordings.c.id == recording_id))
-            found = [Listing(row.id, Path(os.fsdecode(row.path)), *row[2:-1], bool(row.edited_from)) for row in rows]  # type: ignore[call-arg]
-        running = self.work.claimed() if recording_id is None else set()
+            found = [
+                Listing._make((one, Path(os.fsdecode(path)), *rest)) for one, path, *rest in connection.execute(query)
+            ]
+        running = set() if isinstance(chosen, int) else self.work.claimed()
         return [one._replace(state="running") if one.id in running and one.state == "queued" else one for one in found]
+
+    def unfinished(self) -> list[Listing]:
+        """Those that are queued or running."""
+        return self.listings(select(recordings.c.id).filter_by(state="queued"))
+
+    def holder(self, sha256: str) -> Listing | None:
+        """The recording with this content."""
+        return next(iter(self.listings(select(recordings.c.id).filter_by(sha256=sha256))), None)
 
     def files(self, recording_id: int | None = None) -> dict[Path, tuple[Stamp, int]]:
         """Each file as it was when last read, and its recording."""
@@ -79,12 +103,14 @@ class Catalogue:
         self.fail(recording_id, error)
         return recording_id
 
-    def describe(self, recording_id: int, facts: Mapping[str, str]) -> None:
+    def describe(self, recording_id: int, facts: Mapping[str, str | float | None]) -> None:
+        """Sets any of the facts, the review state and the progress."""
         with self._database.transaction(writes=True) as connection:
             _describe(connection, recording_id, facts)
 
     def queue(self, recording_ids: Collection[int]) -> None:
-        again = update(recordings).where(recordings.c.id == bindparam("one")).values(state="queued", error=None)
+        again = update(recordings).where(recordings.c.id == bindparam("one"))
+        again = again.values(state="queued", error=None, progress=None)
         if recording_ids:
             with self._database.transaction(writes=True) as connection:
                 connection.execute(again, [{"one": one} for one in recording_ids])
@@ -98,26 +124,30 @@ class Catalogue:
                 connection.execute(update(files).filter_by(recording_id=recording_id).values(UNREADABLE._asdict()))
 
     def remove(self, recording_ids: Collection[int], *, with_edits: bool = False) -> None:
-        """All or none, with their transcripts, edits and voiceprints. The media stays."""
+        """All or none, with their transcripts, edits and voiceprints. The media stays, unless it was uploaded."""
         from efir.kb.search.index import unindex_turns
         from efir.kb.voices import tidy
 
+        contents = []
         with self._database.transaction(writes=True) as connection:
             for one in dict.fromkeys(recording_ids):
                 row = (
                     connection.execute(select(recordings).filter_by(id=one)).first() if 0 < one <= LARGEST_ID else None
                 )
                 if row is None:
-                    raise StorageError(f"the archive has no recording {one}; nothing was removed")
+                    raise MissingError(f"the archive has no recording {one}; nothing was removed")
                 edited = select(transcripts.c.id).filter_by(recording_id=one).where(transcripts.c.edited_from > 0)
                 if not with_edits and connection.scalar(edited):
                     raise OptionError(f"people have edited recording {one}; --force removes it with their edits")
                 if row.transcript_id:
                     unindex_turns(connection, row.transcript_id)
                 connection.execute(delete(recordings).filter_by(id=one))
+                contents.append(row.sha256)
             tidy(connection)
         for one in recording_ids:
             self.work.clear(one)
+        for sha256 in contents:
+            self._media.erase(sha256)
         self._database.scrub()
 
 
@@ -134,6 +164,6 @@ def recording_id_of(connection: Connection, source: Source) -> int:
     return int(known.id)
 
 
-def _describe(connection: Connection, recording_id: int, facts: Mapping[str, str]) -> None:
+def _describe(connection: Connection, recording_id: int, facts: Mapping[str, str | float | None]) -> None:
     if facts:
         connection.execute(update(recordings).filter_by(id=recording_id).values(facts))

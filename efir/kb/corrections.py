@@ -38,7 +38,7 @@ def carry_corrections(connection: Connection, earlier_id: int, transcript_id: in
     for earlier, labels in _heirs(connection, earlier_id, transcript_id):
         heirs = update(speakers).where(speakers.c.transcript_id == transcript_id, speakers.c.label.in_(labels))
         if earlier.naming == "user":
-            connection.execute(heirs.values(voice_id=earlier.voice_id, naming="user"))
+            connection.execute(heirs.values(voice_id=earlier.voice_id, naming="user", is_local=earlier.is_local))
         if earlier.is_merged and with_merges:
             connection.execute(heirs.values(is_merged=True))
             for label in labels[1:]:

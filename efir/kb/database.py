@@ -6,9 +6,10 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from threading import RLock
 from typing import cast
 
 from platformdirs import user_data_path
@@ -35,12 +36,15 @@ class Database:
             raise StorageError(f"cannot use EFIR_DATABASE_URL: {error}") from error
         except OSError as error:
             raise StorageError(f"cannot create the archive in {error.filename}: {error.strerror}") from error
+        self._writing = RLock()
         self._migrate()
 
     @contextmanager
     def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
+        # SQLite's own wait for its one writer polls, ever more slowly; this process's threads queue here instead.
+        queue = self._writing if writes and self._engine.name == "sqlite" else nullcontext()
         try:
-            with self._engine.connect().execution_options(writes=writes) as connection, connection.begin():
+            with queue, self._engine.connect().execution_options(writes=writes) as connection, connection.begin():
                 yield connection
         except DBAPIError as error:
             cause = first_line(error.orig or error)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from efir.errors import OptionError, StorageError
+from efir.errors import MissingError, OptionError
 from efir.kb.database import Database
 from efir.kb.schema import terms
 from efir.knowledge import Term
@@ -18,9 +18,10 @@ class StoredLexicon:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def terms(self) -> list[Term]:
+    def terms(self, containing: str = "") -> list[Term]:
         with self._database.transaction() as connection:
-            return [term for _, term in sorted(_stored(connection).items(), key=lambda pair: pair[0])]
+            stored = sorted(_stored(connection).items(), key=lambda pair: pair[0])
+        return [term for key, term in stored if containing in key]
 
     def add(self, *new: Term | str) -> tuple[int, int]:
         """All or none; how many are new, and how many changed. A known term takes the new case and keeps its sounds."""
@@ -46,7 +47,7 @@ class StoredLexicon:
         with self._database.transaction(writes=True) as connection:
             stored = _stored(connection)
             if missing := [text for key, text in keys.items() if key not in stored]:
-                raise StorageError(f"the lexicon has no {missing[0]!r}; nothing was removed")
+                raise MissingError(f"the lexicon has no {missing[0]!r}; nothing was removed")
             if keys:
                 _delete(connection, keys)
         return len(keys)

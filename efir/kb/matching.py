@@ -20,7 +20,8 @@ def match_voices(connection: Connection, *scope: ColumnElement[bool]) -> None:
     has_print = speakers.c.vector.is_not(None)
     by_user = speakers.c.naming == "user"
     references, candidates = defaultdict(list), defaultdict(list)
-    for row in connection.execute(select(speakers).where(has_print, by_user, speakers.c.voice_id.is_not(None))):
+    is_remembered = speakers.c.voice_id.is_not(None) & speakers.c.is_local.is_not(True)
+    for row in connection.execute(select(speakers).where(has_print, by_user, is_remembered)):
         references[row.embedder].append(row)
     for row in connection.execute(
         select(speakers).where(has_print, speakers.c.naming.is_distinct_from("user"), *scope)

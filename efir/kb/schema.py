@@ -19,7 +19,7 @@ from sqlalchemy import (
     select,
 )
 
-REVISION = "0005"  # the newest migration
+REVISION = "0006"  # the newest migration
 LARGEST_ID = 2**31 - 1
 
 metadata = MetaData(
@@ -45,6 +45,8 @@ recordings = Table(
     Column("channel", String),
     Column("programme", String),
     Column("air_time", String, index=True),  # ISO 8601: a date, then any time, then any offset; it sorts as text
+    Column("review", String),  # as a user set it; until then it follows from whether there are edits
+    Column("progress", Float),  # the share that is transcribed, while it runs
     sqlite_autoincrement=True,  # an id is never given to another recording
 )
 
@@ -96,6 +98,7 @@ revisions = Table(
     Column("author", String, nullable=False),
     Column("before", JSON, nullable=False),  # the rows of `turns` that it took out
     Column("after", JSON, nullable=False),  # and those that it put in
+    Column("token", String),  # the editor's own mark on a save, so that one sent twice is stored once
     sqlite_autoincrement=True,
 )
 
@@ -117,6 +120,7 @@ speakers = Table(
     Column("voice_id", ForeignKey("voices.id"), index=True),
     Column("naming", String),  # "user" without a voice: a user said that no match is right
     Column("is_merged", Boolean),  # by a user, from two
+    Column("is_local", Boolean),  # named for this recording alone: no other speaker is matched with this one
     # The voiceprint:
     Column("embedder", String),
     Column("vector", LargeBinary),  # little-endian float32
@@ -150,6 +154,28 @@ language_models = Table(
     Column("created_at", DateTime(timezone=True), nullable=False),
     Column("words", BigInteger, nullable=False),  # in the text
     Column("packed", LargeBinary, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("key", String, nullable=False, unique=True),  # the name, folded
+    Column("role", String, nullable=False),
+    Column("password_hash", String, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Browsers' sessions and API tokens. Only a secret's SHA-256 is kept.
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("user_id", ForeignKey("users.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("label", String),  # a token's; a session has none
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("expires_at", DateTime(timezone=True)),
 )
 
 

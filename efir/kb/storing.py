@@ -40,13 +40,13 @@ def store_transcript(connection: Connection, recording_id: int, path: Path, tran
     # A file's tags often tell when it was copied, so a date in its name comes first.
     air_time = func.coalesce(recordings.c.air_time, from_file_name(path.name, None) or transcript.media.air_time)
     recording = update(recordings).filter_by(id=recording_id)
-    connection.execute(recording.values(state="done", error=None, air_time=air_time))
+    connection.execute(recording.values(state="done", error=None, progress=None, air_time=air_time))
     if not is_hidden:
         if earlier:
             unindex_turns(connection, earlier.id)
             is_counted = bool(transcript.provenance.settings.get("speakers"))
             carry_corrections(connection, earlier.id, transcript_id, with_merges=not is_counted)
-        connection.execute(recording.values(transcript_id=transcript_id))
+        connection.execute(recording.values(transcript_id=transcript_id, review=None))
         index_turns(connection, transcript_id)
     match_voices(connection, speakers.c.transcript_id == transcript_id)
 

@@ -5,7 +5,7 @@ A speaker of one recording is written ID:LABEL, such as 3:S1. Anything else is a
 
 import re
 import unicodedata
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import Connection, Row, and_, delete, func, insert, select, update
 
@@ -13,8 +13,9 @@ from efir.errors import OptionError
 from efir.kb.corrections import is_speaker, join_speakers
 from efir.kb.database import Database
 from efir.kb.matching import match_voices
+from efir.kb.rows import read_speakers
 from efir.kb.schema import shown_transcripts, speakers, transcripts, turns, voices
-from efir.transcript import Naming
+from efir.transcript import Naming, Speaker
 
 LONGEST_NAME = 200
 _SPEAKER = re.compile(r"(\d{1,9}):(s\d+)", re.IGNORECASE)
@@ -31,11 +32,33 @@ class Appearance(NamedTuple):
     first_ms: int
 
 
+class Voice(NamedTuple):
+    name: str
+    named: int  # by a user
+    matched: int
+    suggested: int
+
+
 class Voices:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def appearances(self, recording_id: int | None = None) -> list[Appearance]:
+    def speakers(self, transcript_id: int) -> list[Speaker]:
+        with self._database.transaction() as connection:
+            return list(read_speakers(connection, transcript_id).values())
+
+    def known(self) -> list[Voice]:
+        """Every name, with the recordings that bear it counted."""
+        counts = (
+            func.count(speakers.c.transcript_id.distinct()).filter(speakers.c.naming == how) for how in get_args(Naming)
+        )
+        query = select(voices.c.name, *counts).outerjoin(
+            speakers, (speakers.c.voice_id == voices.c.id) & speakers.c.transcript_id.in_(shown_transcripts())
+        )
+        with self._database.transaction() as connection:
+            return [Voice(*row) for row in connection.execute(query.group_by(voices.c.id).order_by(voices.c.key))]
+
+    def appearances(self, recording_id: int | None = None, *, name: str | None = None) -> list[Appearance]:
         first_ms = func.min(turns.c.start_ms)
         columns = transcripts.c.recording_id, speakers.c.label, voices.c.name, speakers.c.naming
         query = (
@@ -47,11 +70,12 @@ class Voices:
             .order_by(transcripts.c.recording_id, first_ms)
         )
         with self._database.transaction() as connection:
+            query = query if name is None else query.where(speakers.c.voice_id == _voice_id(connection, name))
             found = (Appearance(*row) for row in connection.execute(query))
             return [one if one.name else one._replace(naming=None) for one in found]
 
-    def name(self, who: str, name: str) -> None:
-        """Names a speaker, or renames a voice. Other recordings then get the name where they match."""
+    def name(self, who: str, name: str, *, remember: bool = True) -> None:
+        """Names a speaker, or renames a voice. If it is remembered, other recordings get the name where they match."""
         name = _cleaned(name)
         with self._database.transaction(writes=True) as connection:
             voice_id = connection.scalar(select(voices.c.id).filter_by(key=name_key(name)))
@@ -64,7 +88,7 @@ class Voices:
             voice_id = voice_id or connection.scalar(
                 insert(voices).values(name=name, key=name_key(name)).returning(voices.c.id)
             )
-            _settle(connection, speaker, voice_id)
+            _settle(connection, speaker, voice_id, is_local=not remember)
 
     def unname(self, who: str) -> None:
         """Takes a wrong name or suggestion from a speaker, who then gets none automatically."""
@@ -126,8 +150,9 @@ def _speaker(connection: Connection, who: str) -> Row[Any]:
     raise OptionError(f"the archive has no speaker {who}; `efir speakers` lists them")
 
 
-def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None) -> None:
-    connection.execute(update(speakers).where(is_speaker(speaker)).values(voice_id=voice_id, naming="user"))
+def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None, *, is_local: bool = False) -> None:
+    settled = update(speakers).where(is_speaker(speaker))
+    connection.execute(settled.values(voice_id=voice_id, naming="user", is_local=is_local))
     tidy(connection)
 
 
@@ -142,9 +167,10 @@ def _merge_speakers(connection: Connection, gone: Row[Any], kept: Row[Any]) -> N
         raise OptionError("these speakers are in different recordings; give them the same name instead")
     if gone.label == kept.label:
         return
-    named = {row.voice_id for row in (gone, kept) if row.naming == "user" and row.voice_id}
+    named = {row.voice_id: row.is_local for row in (gone, kept) if row.naming == "user" and row.voice_id}
     if len(named) > 1:
         raise OptionError("these speakers have different names; merge the names, or unname one, first")
-    if named:
-        connection.execute(update(speakers).where(is_speaker(kept)).values(voice_id=named.pop(), naming="user"))
+    for voice_id, is_local in named.items():
+        heir = update(speakers).where(is_speaker(kept))
+        connection.execute(heir.values(voice_id=voice_id, naming="user", is_local=is_local))
     join_speakers(connection, gone, kept)

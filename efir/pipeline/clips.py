@@ -1,18 +1,15 @@
 """Cuts a stretch of a recording's audio."""
 
 import io
-import os
 import wave
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import select
 
 from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS
-from efir.errors import MediaError, OptionError, StorageError
+from efir.errors import MediaError, OptionError
 from efir.kb.database import Database
-from efir.kb.schema import recordings, transcripts
-from efir.kb.source import Source
+from efir.kb.originals import original_of
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
 from efir.transcript import Media, Span, clock
@@ -20,24 +17,16 @@ from efir.transcript import Media, Span, clock
 
 def clip_recording(database: Database, recording_id: int, span: Span, margin_ms: int = 0) -> bytes:
     """A WAV file of the track and channel that were transcribed. The margins stop at the recording's ends."""
-    shown = select(recordings.c.path, recordings.c.sha256, transcripts.c.media, transcripts.c.duration_ms).join_from(
-        recordings, transcripts, recordings.c.transcript_id == transcripts.c.id
-    )
-    with database.transaction() as connection:
-        row = connection.execute(shown.where(recordings.c.id == recording_id)).first()
-    if row is None:
-        raise StorageError(f"the archive has no transcript of a recording {recording_id}; see `efir status`")
+    original = original_of(database, recording_id)
     if span.duration_ms < 0 or span.duration_ms + margin_ms <= 0:
         raise OptionError("a clip must end after it starts")
-    if span.start_ms >= row.duration_ms:
-        raise OptionError(f"recording {recording_id} ends at {clock(row.duration_ms)}")
-    path, wider = Path(os.fsdecode(row.path)), Span(max(0, span.start_ms - margin_ms), span.end_ms + margin_ms)
+    if span.start_ms >= original.duration_ms:
+        raise OptionError(f"recording {recording_id} ends at {clock(original.duration_ms)}")
+    wider = Span(max(0, span.start_ms - margin_ms), span.end_ms + margin_ms)
     try:
-        if Source.from_file(path).sha256 != row.sha256:
-            raise MediaError("has changed since it was transcribed")
-        return _as_wav(path, Media(**row.media), wider)
+        return _as_wav(original.checked_path(), original.media, wider)
     except MediaError as error:
-        raise MediaError(f"{path}: {error}") from error
+        raise MediaError(f"{original.source.path}: {error}") from error
 
 
 def _as_wav(path: Path, media: Media, span: Span) -> bytes:

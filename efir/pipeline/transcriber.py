@@ -1,6 +1,6 @@
 """The order of stages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import asdict
 from functools import partial
@@ -57,7 +57,9 @@ class Transcriber:
         path: str | PathLike[str],
         progress: ProgressHook = ignore_progress,
         checkpoints: Checkpoints | None = None,
+        listen: Callable[[Samples], None] = lambda _: None,
     ) -> Transcript:
+        """`listen` is given all the audio, block by block, as it is read."""
         settings, kept = self.settings, checkpoints or Checkpoints()
         with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
             self.streams.start(partial(self._guide.prepare, settings.language or "uk"))
@@ -65,7 +67,7 @@ class Transcriber:
             if settings.search == "beam":
                 stages = stages._replace(recognizer=stages.recognizer.guided(self._guide))
             watch, resume_ms = _Watch(str(path), reader.declared_ms, progress), kept.until_ms
-            chunks = cut_chunks(watch.blocks(reader.blocks()), stages.detector)
+            chunks = cut_chunks(watch.blocks(reader.blocks(), listen), stages.detector)
             unheard = (chunk for chunk in chunks if chunk.start_ms >= resume_ms)
             encoded = watch.chunks(self.streams.map(partial(encode_chunk, stages), unheard))
             for decoded in self.streams.map(partial(_decoded, stages.recognizer), _batched(encoded)):
@@ -107,9 +109,10 @@ class _Watch:
         self._step, self._declared_ms, self._progress, self._done_ms = step, declared_ms, progress, -1
         self._report(0)
 
-    def blocks(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+    def blocks(self, blocks: Iterable[Samples], listen: Callable[[Samples], None]) -> Iterator[Samples]:
         read_ms = 0
         for block in blocks:
+            listen(block)
             read_ms += duration_ms(block)
             self._report(read_ms - READ_AHEAD_MS)
             yield block

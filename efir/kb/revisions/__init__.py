@@ -6,9 +6,10 @@ from difflib import SequenceMatcher
 from sqlalchemy import func, select
 
 from efir.kb.database import Database
-from efir.kb.revisions.change import Change, within
+from efir.kb.revisions.change import Change
 from efir.kb.revisions.checks import refuse_undoing, retyped
 from efir.kb.revisions.copies import go_over
+from efir.kb.revisions.editing import Edit, changes_since, draft_at, store_edits
 from efir.kb.revisions.records import (
     ConflictError,
     Draft,
@@ -26,46 +27,38 @@ from efir.kb.revisions.records import (
     version_of,
     with_names,
 )
-from efir.kb.schema import revisions, transcripts, turns
+from efir.kb.revisions.retiming import TypedTurn
+from efir.kb.schema import LARGEST_ID, revisions, transcripts, turns
 from efir.transcript import Transcript, Turn, clock
 
-__all__ = ["ConflictError", "Draft", "EditError", "Revision", "Revisions", "Version"]
-
-END = 2**31 - 1  # past every position
+__all__ = ["ConflictError", "Draft", "Edit", "EditError", "Revision", "Revisions", "TypedTurn", "Version"]
 
 
 class Revisions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def draft(self, recording_id: int) -> Draft:
-        """All the turns, to start editing from."""
+    def draft(self, recording_id: int, version: Version | None = None) -> Draft:
+        """All the turns, to start editing from: as they are now, or as they were."""
         with self._database.transaction() as connection:
             shown = shown_transcript(connection, recording_id)
-            return Draft(version_of(connection, shown), dict(turns_of(connection, shown)))
+            return draft_at(connection, recording_id, version or version_of(connection, shown))
+
+    def changes(self, recording_id: int, base: Version) -> Draft:
+        """Only what has changed since `base`, by anyone: laid over the editor's draft, it brings that up to date."""
+        with self._database.transaction() as connection:
+            return changes_since(connection, shown_transcript(connection, recording_id), base)
+
+    def edit(
+        self, recording_id: int, base: Version, edits: Sequence[Edit], author: str, token: str | None = None
+    ) -> Draft:
+        """Stores the edits as one revision, unless one with this `token` is there already. Returns the `changes`."""
+        with self._database.transaction(writes=True) as connection:
+            return store_edits(connection, recording_id, base, edits, author, token)
 
     def replace(self, recording_id: int, base: Version, run: range, new: Sequence[Turn], author: str) -> Draft:
-        """Puts `new` in place of the turns whose positions lie in `run`. An empty run inserts before its start.
-
-        Returns only what has changed since `base`, by anyone: laid over the editor's draft, it brings that up to date.
-        """
-        with self._database.transaction(writes=True) as connection:
-            shown = shown_transcript(connection, recording_id)
-            if base.transcript_id not in (shown.id, shown.edited_from):
-                raise ConflictError(f"recording {recording_id} has another transcript now; open it again")
-            if not 0 <= run.start <= run.stop <= END:
-                raise EditError(f"{run} is not a run of positions")
-            change = Change(connection, shown)
-            later = later_revisions(connection, change.transcript_id, base.revision)
-            change.refuse_stale(run, later)
-            if bool(run) != bool(change.rows(within(run), 1)) or not (run or new):
-                raise EditError(f"there is no turn in {run}")
-            change.splice(run, new)
-            version = Version(change.transcript_id, change.record(author))
-            touched = {row["position"] for one in later for row in one.before + one.after}
-            touched |= change.before.keys() | change.after.keys()
-            now = {row["position"]: read_turn(row) for row in change.rows(turns.c.position.in_(touched))}
-            return Draft(version, {position: now.get(position) for position in sorted(touched)})
+        """One edit, of turns whose words all have times."""
+        return self.edit(recording_id, base, [Edit(run, new)], author)
 
     def revise(self, recording_id: int, transcript: Transcript, author: str, *, force: bool = False) -> Revision | None:
         """Stores the turns that differ from the recording's, if any do.
@@ -99,9 +92,11 @@ class Revisions:
                 change.splice(range(floor, positions[stop - 1] + 1 if stop > start else floor), new[first:last])
             return read_revision(revision_row(connection, recording_id, change.record(author)))
 
-    def history(self, recording_id: int) -> list[Revision]:
-        """Oldest first, through all the recording's transcripts."""
-        query = select(revisions).join(transcripts).filter_by(recording_id=recording_id).order_by(revisions.c.id)
+    def history(self, recording_id: int, *, last: int | None = None, before: int = LARGEST_ID) -> list[Revision]:
+        """Oldest first, through all the recording's transcripts. Of those numbered below `before`, only the `last`."""
+        own = select(revisions.c.id).join(transcripts).filter_by(recording_id=recording_id)
+        chosen = own.where(revisions.c.id < before).order_by(revisions.c.id.desc()).limit(last)
+        query = select(revisions).where(revisions.c.id.in_(chosen)).order_by(revisions.c.id)
         with self._database.transaction() as connection:
             shown_transcript(connection, recording_id)
             return [read_revision(row) for row in connection.execute(query)]

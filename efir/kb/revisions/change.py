@@ -30,8 +30,12 @@ class Change:
         ordered = query.order_by(turns.c.position.desc() if backwards else turns.c.position)
         return [dict(row) for row in self._connection.execute(ordered).mappings()]
 
+    def neighbours(self, run: range) -> tuple[list[TurnRow], list[TurnRow]]:
+        """The turn before the run and the one after it, where there is one."""
+        return self.rows(turns.c.position < run.start, 1, backwards=True), self.rows(turns.c.position >= run.stop, 1)
+
     def refuse_stale(self, run: range, later: Sequence[Row[Any]]) -> None:
-        following = [row["position"] for row in self.rows(turns.c.position >= run.stop, 1)]
+        following = [row["position"] for row in self.rows(turns.c.position >= run.stop, 1)] if not run else []
         for revision in later:
             gone, come = ({row["position"] for row in rows} for rows in (revision.before, revision.after))
             # Two people who type the same missing sentence touch no turn in common, only the place.
@@ -42,8 +46,7 @@ class Change:
 
     def splice(self, run: range, new: Sequence[Turn]) -> None:
         old = self.rows(within(run))
-        earlier = self.rows(turns.c.position < run.start, 1, backwards=True)
-        later = self.rows(turns.c.position >= run.stop, 1)
+        earlier, later = self.neighbours(run)
         check_turns(new, earlier, later, self._duration_ms)
         replaced = [read_turn(row) for row in old]
         new = labelled(retyped(new, replaced), replaced, names_of(self._connection, self.transcript_id))
@@ -65,8 +68,8 @@ class Change:
         differing = [position for position, row in wanted.items() if now.get(position) != row]
         self._swap([now[at] for at in differing if at in now], [row for at in differing if (row := wanted[at])])
 
-    def record(self, author: str) -> int:
-        return record_revision(self._connection, self.transcript_id, author, self.before, self.after)
+    def record(self, author: str, token: str | None = None) -> int:
+        return record_revision(self._connection, self.transcript_id, author, self.before, self.after, token)
 
     def _swap(self, old: Sequence[TurnRow], new: Sequence[TurnRow]) -> None:
         connection, own = self._connection, {"transcript_id": self.transcript_id}

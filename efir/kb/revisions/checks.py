@@ -16,9 +16,9 @@ from efir.kb.revisions.records import (
     read_revision,
     with_names,
 )
+from efir.kb.revisions.retiming import OVERRUN_MS
 from efir.transcript import Turn, Word, clock
 
-OVERRUN_MS = 1000  # a last word may end a little after the media
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-\w+)*")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, insert, select
 
-from efir.errors import EfirError, OptionError, StorageError
+from efir.errors import EfirError, MissingError, OptionError
 from efir.kb.rows import read_speakers, read_word
 from efir.kb.schema import LARGEST_ID, revisions, shown_transcripts, transcripts, turns
 from efir.transcript import Turn
@@ -53,7 +53,7 @@ def shown_transcript(connection: Connection, recording_id: int) -> Row[Any]:
     query = select(transcripts).where(transcripts.c.id.in_(shown_transcripts(recording_id)))
     if 0 < recording_id <= LARGEST_ID and (row := connection.execute(query).first()):
         return row
-    raise StorageError(f"the archive has no transcript of recording {recording_id}; `efir status` lists what it has")
+    raise MissingError(f"the archive has no transcript of recording {recording_id}; `efir status` lists what it has")
 
 
 def version_of(connection: Connection, shown: Row[Any]) -> Version:
@@ -81,7 +81,12 @@ def with_names(some: Iterable[Turn], names: Mapping[str, str]) -> list[Turn]:
 
 
 def record_revision(
-    connection: Connection, transcript_id: int, author: str, before: Mapping[int, TurnRow], after: Mapping[int, TurnRow]
+    connection: Connection,
+    transcript_id: int,
+    author: str,
+    before: Mapping[int, TurnRow],
+    after: Mapping[int, TurnRow],
+    token: str | None = None,
 ) -> int:
     author = " ".join(author.split())
     if not author or len(author) > LONGEST_AUTHOR or not author.isprintable():
@@ -90,6 +95,7 @@ def record_revision(
         transcript_id=transcript_id,
         created_at=datetime.now(UTC),
         author=author,
+        token=token,
         before=[before[position] for position in sorted(before)],
         after=[after[position] for position in sorted(after)],
     )

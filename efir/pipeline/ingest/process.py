@@ -1,5 +1,6 @@
 """The work on one recording. It may be repeated, or cut short at any moment."""
 
+import time
 from pathlib import Path
 
 from sqlalchemy import select
@@ -11,8 +12,11 @@ from efir.kb.schema import recordings
 from efir.kb.source import Stamp
 from efir.kb.storing import store_transcript
 from efir.pipeline.checkpoints import Checkpoints
+from efir.pipeline.playback import PlaybackWriter
 from efir.pipeline.transcriber import Transcriber
-from efir.progress import ProgressHook, ignore_progress
+from efir.progress import Progress, ProgressHook, ignore_progress
+
+PROGRESS_S = 1.5
 
 
 def process(
@@ -34,9 +38,12 @@ def process(
     path, stamp = file
     try:
         job = repr((sha256, __version__, transcriber.settings, transcriber.knowledge.digest))
-        transcript = transcriber.transcribe(path, progress, Checkpoints(catalogue.work.checkpoints(recording_id), job))
-        if Stamp.of(path) != stamp:
-            raise MediaError("the file changed while it was read")
+        checkpoints = Checkpoints(catalogue.work.checkpoints(recording_id), job)
+        with PlaybackWriter() as copy:
+            transcript = transcriber.transcribe(path, _shared(archive, recording_id, progress), checkpoints, copy.add)
+            if Stamp.of(path) != stamp:
+                raise MediaError("the file changed while it was read")
+            copy.keep(archive.media, sha256, transcript.media)
     except (ModelError, OptionError, StorageError):
         raise
     except Exception as error:  # a fault of ours must not cost the other files either
@@ -46,6 +53,22 @@ def process(
             if connection.scalar(queued):  # it may have been finished elsewhere, or removed
                 store_transcript(connection, recording_id, path, transcript)
     catalogue.work.clear(recording_id)
+    if not catalogue.holder(sha256):  # removed meanwhile
+        archive.media.erase(sha256)
+
+
+def _shared(archive: Archive, recording_id: int, progress: ProgressHook) -> ProgressHook:
+    """Also leaves the progress in the archive, for whoever watches from another process."""
+    told_at = time.monotonic()
+
+    def report(step: Progress) -> None:
+        nonlocal told_at
+        progress(step)
+        if step.unit == "ms" and step.total and time.monotonic() - told_at > PROGRESS_S:
+            told_at = time.monotonic()
+            archive.catalogue.describe(recording_id, {"progress": step.done / step.total})
+
+    return report
 
 
 def _unchanged_file(archive: Archive, recording_id: int) -> tuple[Path, Stamp] | None:

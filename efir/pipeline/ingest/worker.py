@@ -24,6 +24,8 @@ KNOWLEDGE_S = 30  # a changed lexicon reaches a run within this time
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run kills this process, or dies and so closes its input
     gc.set_threshold(50_000)
+    if hasattr(os, "nice"):
+        os.nice(10)  # people who edit and search meanwhile come first
     events, lock = os.fdopen(os.dup(1), "w", buffering=1), Lock()
     os.dup2(2, 1)  # whatever a library prints must not pass for an event
 

@@ -1,7 +1,7 @@
 """The answers that the guard may give in place of any route's."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +15,7 @@ class Refusal(BaseModel):
     detail: str
 
 
-def declared(reasons: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+def declared(reasons: Mapping[Any, str]) -> dict[int | str, dict[str, Any]]:
     """As a route's `responses`, for OpenAPI."""
     return {status: {"model": Refusal, "description": reason} for status, reason in reasons.items()}
 
@@ -26,6 +26,7 @@ REFUSALS = declared(
         401: "A login or a valid token is needed.",
         403: "The role is too low, the CSRF token is wrong, or the request comes from another site.",
         413: "The body is too large.",
+        "4XX": "The request is refused for the reason given.",
         503: "The archive cannot be used.",
     }
 )

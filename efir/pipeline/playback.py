@@ -1,0 +1,91 @@
+"""The copy that a browser plays. It is made from the samples that were transcribed, so both have one timeline."""
+
+import io
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Lock
+from typing import Self
+
+import av
+import numpy as np
+
+from efir.audio import SAMPLE_RATE, Samples
+from efir.errors import MediaError, StorageError
+from efir.kb import Archive
+from efir.kb.media_store import MediaStore, Playback
+from efir.kb.originals import original_of
+from efir.pipeline.media import MediaReader
+from efir.pipeline.speech import Silero
+from efir.transcript import Media
+
+PEAKS_A_SECOND = 50
+BIT_RATE = 32_000
+_SAMPLES_A_PEAK = SAMPLE_RATE // PEAKS_A_SECOND
+_making: defaultdict[int, Lock] = defaultdict(Lock)
+
+
+class PlaybackWriter:
+    """Opus in WebM, whose packets carry their own times; a byte for each peak, from 0 to 255."""
+
+    def __init__(self) -> None:
+        with _writing():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            self._container = av.open(self._file, "w", "webm")
+        # The lowest effort takes half the default's time.
+        self._stream = self._container.add_stream("libopus", SAMPLE_RATE, {"compression_level": "0"}, layout="mono")
+        self._stream.bit_rate = BIT_RATE
+        self._peaks, self._rest, self._samples = io.BytesIO(), np.zeros(0, np.float32), 0
+
+    def add(self, samples: Samples) -> None:
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
+        frame.sample_rate, frame.pts = SAMPLE_RATE, self._samples
+        self._samples += len(samples)
+        with _writing():
+            self._container.mux(self._stream.encode(frame))
+        levels = np.concatenate([self._rest, np.abs(samples)])
+        whole = len(levels) - len(levels) % _SAMPLES_A_PEAK
+        peaks, self._rest = levels[:whole].reshape(-1, _SAMPLES_A_PEAK).max(axis=1), levels[whole:]
+        self._peaks.write(np.round(np.minimum(peaks, 1) * 255).astype(np.uint8).tobytes())
+
+    def keep(self, store: MediaStore, sha256: str, media: Media) -> None:
+        with _writing():
+            self._container.mux(self._stream.encode(None))
+            self._container.close()
+        playback = store.playback(sha256, media)
+        for content, path in ((self._peaks, playback.peaks), (self._file, playback.audio)):  # audio last: it marks both
+            content.seek(0)
+            store.put(content, path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError), self._file:
+            self._container.close()
+
+
+def playback_of(archive: Archive, recording_id: int) -> Playback:
+    """Made now from the media, if no batch run made it."""
+    original = original_of(archive.database, recording_id)
+    playback, media = archive.media.playback(original.source.sha256, original.media), original.media
+    with _making[recording_id]:
+        if not all(path.is_file() for path in playback):
+            try:
+                reader = MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel)
+                with reader, PlaybackWriter() as writer:
+                    for block in reader.blocks():
+                        writer.add(block)
+                    writer.keep(archive.media, original.source.sha256, media)
+            except MediaError as error:
+                raise MediaError(f"{media.name or 'the media'}: {error}") from error
+    return playback
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot write to {tempfile.gettempdir()}: {error.strerror}") from error

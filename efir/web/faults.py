@@ -1,0 +1,25 @@
+"""Errors as responses. Each is `{"detail": "one line that names the cause"}`."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from efir.errors import EfirError, MediaError, MissingError, ModelError, StorageError
+from efir.kb.revisions import ConflictError
+
+_STATUSES = ((ConflictError, 409), (MissingError, 404), (MediaError, 404), (StorageError, 503), (ModelError, 503))
+
+
+def report_faults(app: FastAPI) -> None:
+    @app.exception_handler(EfirError)
+    async def ours(_: Request, error: EfirError) -> JSONResponse:
+        return _response(next((status for kind, status in _STATUSES if isinstance(error, kind)), 400), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        return _response(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+
+
+def _response(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

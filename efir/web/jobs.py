@@ -1,0 +1,81 @@
+"""Transcribes uploads beside the server, as one batch run that lasts while there is work."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from efir.errors import EfirError
+from efir.kb import Archive
+from efir.pipeline.catalogue import Entry
+from efir.pipeline.ingest.run import Tally, ingest
+from efir.progress import Progress
+from efir.settings import Settings
+
+IDLE_S = 600  # the models' memory is given back this long after the last upload
+HUNG_S = 300
+
+
+class Jobs:
+    def __init__(self, archive: Archive, settings: Settings) -> None:
+        self._archive, self.settings = archive, settings
+        self._arrivals: SimpleQueue[Path] = SimpleQueue()
+        self._batches: SimpleQueue[list[Entry] | None] = SimpleQueue()
+        self._unsettled: set[Path] = set()
+        self._is_closed = False
+        self.loading: Progress | None = None  # a model that is being fetched or converted
+        self.fault: str | None = None  # what stopped the run, through no fault of a file's
+
+    def start(self) -> None:
+        """Carries on with the uploads that a stopped server left."""
+        self._archive.media.sweep()
+        for listing in self._archive.catalogue.unfinished():
+            if self._archive.media.is_upload(listing.path):
+                self.add(listing.path)
+        Thread(target=self._run, daemon=True).start()
+
+    def add(self, path: Path) -> None:
+        self._arrivals.put(path)
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def _run(self) -> None:
+        while not self._is_closed:
+            self._unsettled.add(self._arrivals.get())
+            self.fault, self._batches = None, SimpleQueue()
+            self._batches.put([Entry(path) for path in self._unsettled])
+            try:
+                ingest(
+                    self._archive,
+                    _until_idle(self._batches),
+                    self.settings,
+                    defaults={},
+                    timeout_s=HUNG_S,
+                    on_settled=lambda listing: self._unsettled.discard(listing.path),
+                    on_tally=self._tick,
+                    progress=self._load,
+                )
+            except Exception as error:  # the recordings stay queued, and the next upload or retry starts them again
+                self.fault = str(error) if isinstance(error, EfirError) else f"unexpected {error!r}"
+            self.loading = None
+            self._batches.put(None)
+            if self._unsettled and not self.fault:  # one that came just as the run was ending
+                self.add(self._unsettled.pop())
+
+    def _tick(self, tally: Tally) -> None:
+        if self._is_closed:
+            raise EfirError("the server is stopping")
+        if paths := [self._arrivals.get() for _ in range(self._arrivals.qsize())]:
+            self._unsettled.update(paths)
+            self._batches.put([Entry(path) for path in paths])
+
+    def _load(self, step: Progress) -> None:
+        self.loading = None if step.done == step.total else step
+
+
+def _until_idle(batches: SimpleQueue[list[Entry] | None]) -> Iterator[list[Entry]]:
+    with suppress(Empty):
+        while batch := batches.get(timeout=IDLE_S):
+            yield batch

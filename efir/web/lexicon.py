@@ -1,0 +1,51 @@
+"""The lexicon. A change reaches the transcriptions that start after it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from efir import knowledge
+from efir.kb.lexicon import MOST_TERMS
+from efir.knowledge.terms import term_key
+from efir.web.access import Editor, Viewer
+from efir.web.context import Line, TheArchive
+
+router = APIRouter(tags=["lexicon"])
+
+
+class Term(BaseModel):
+    text: Line
+    sounds_like: list[Line] = Field(default_factory=list, max_length=100)
+
+
+class Added(BaseModel):
+    added: int
+    changed: int
+
+
+@router.get("/lexicon")
+def list_terms(
+    _: Viewer,
+    archive: TheArchive,
+    response: Response,
+    q: Annotated[Line, Query(description="A part of the term, in any letter case")] = "",
+    limit: Annotated[int, Query(ge=1, le=MOST_TERMS)] = MOST_TERMS,
+    offset: Annotated[int, Query(ge=0, le=MOST_TERMS)] = 0,
+) -> list[Term]:
+    """The header `X-Total-Count` says how many match."""
+    terms = archive.lexicon.terms(containing=term_key(q))
+    response.headers["X-Total-Count"] = str(len(terms))
+    return [Term(text=term.text, sounds_like=list(term.sounds_like)) for term in terms[offset : offset + limit]]
+
+
+@router.post("/lexicon")
+def add_terms(_: Editor, archive: TheArchive, terms: list[Term]) -> Added:
+    """All or none."""
+    added, changed = archive.lexicon.add(*(knowledge.Term(term.text, term.sounds_like) for term in terms))
+    return Added(added=added, changed=changed)
+
+
+@router.delete("/lexicon", status_code=204)
+def remove_term(_: Editor, archive: TheArchive, text: Line) -> None:
+    archive.lexicon.remove(text)

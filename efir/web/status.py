@@ -1,0 +1,30 @@
+"""What this server is and how its transcriptions stand."""
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from efir import __version__, exports
+from efir.web.access import Viewer
+from efir.web.context import TheJobs
+
+router = APIRouter(tags=["server"])
+
+
+class Status(BaseModel):
+    version: str
+    formats: list[str]
+    upload_limit: int = Field(description="Bytes")
+    loading: float | None = Field(description="From 0 to 1, while a model is being fetched or converted")
+    fault: str | None = Field(description="What stopped the transcriptions; a retry starts them again")
+
+
+@router.get("/status")
+async def read_status(_: Viewer, jobs: TheJobs, request: Request) -> Status:
+    step = jobs.loading
+    return Status(
+        version=__version__,
+        formats=list(exports.FORMATS),
+        upload_limit=request.app.state.upload_limit,
+        loading=step.done / (step.total or float("inf")) if step else None,
+        fault=jobs.fault,
+    )

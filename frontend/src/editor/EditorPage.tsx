@@ -1,0 +1,3 @@
+export function EditorPage({ id }: { id: number }) {
+  return <p>{id}</p>;
+}

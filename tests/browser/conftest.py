@@ -1,0 +1,57 @@
+import pytest
+from servers import Server, chromium, chromium_path
+
+from efir import Archive
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not chromium_path():
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def archive(home):
+    with Archive(home) as archive:
+        yield archive
+
+
+@pytest.fixture
+def server(archive, home):
+    with Server(home) as server:
+        yield server
+
+
+@pytest.fixture
+def new_context(browser):
+    """Each is another person's browser. A script error, a blocked resource or an outside request fails the test."""
+    contexts, faults = [], []
+
+    def watch_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def watch_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+            faults.append(request.url)
+
+    def make(**options):
+        context = browser.new_context(**{"locale": "en-GB", "viewport": {"width": 1366, "height": 768}} | options)
+        context.set_default_timeout(20_000)
+        context.on("weberror", lambda error: faults.append(error.error.stack))
+        context.on("console", watch_console)
+        context.on("request", watch_request)
+        contexts.append(context)
+        return context
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_context):
+    return new_context().new_page()
