@@ -64,6 +64,15 @@ def efir(tmp_path):
 
 
 @pytest.fixture
+def api(home):
+    """A client of the server, on an empty archive."""
+    from clients import served  # FastAPI is slow to import, and most tests need none of it
+
+    with served(home) as api:
+        yield api
+
+
+@pytest.fixture
 def closed_hub():
     """A hub on this machine that refuses everything, and its list of requests."""
     requests = []

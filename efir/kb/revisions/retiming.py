@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from rapidfuzz.distance import LCSseq
+
 from efir.folding import aligned, folded_words
 from efir.transcript import Span, Turn, Word
 
@@ -38,8 +40,7 @@ def retimed(new: Sequence[TypedTurn], old: Sequence[Turn], around: Surroundings)
     gone = [word for turn in old for word in turn.words if (word.start_ms, word.end_ms) not in kept]
     run.recognize(gone := sorted(gone, key=lambda word: word.start_ms))
     run.drop_disordered()
-    run.free_crowded(gone)
-    gone.sort(key=lambda word: word.start_ms)
+    run.free_crowded()
     return run.turns([word for places in list(run.gaps()) for word in run.placed(places, gone)])
 
 
@@ -56,6 +57,8 @@ class _Run:
         self._languages = [turn.language for turn in turns for _ in turn.words]
         self._edges = [0, *accumulate(len(turn.words) for turn in turns)]
         self._openers = set(self._edges)
+        self._freed: dict[int, Word] = {}
+        self._drop_strays()
         self.drop_disordered()
 
     def gaps(self) -> Iterator[range]:
@@ -89,13 +92,14 @@ class _Run:
                 if was is not None and now is not None and before[was] == after[now]:
                     self.timed[places[now]] = replace(pool[was], text=self._texts[places[now]])
 
-    def free_crowded(self, gone: list[Word]) -> None:
+    def free_crowded(self) -> None:
         """A sentence is typed over several saves, so the words typed earlier make room for the next."""
         for places in list(self.gaps()):
             if self._room(places).duration_ms < FASTEST * self._natural_ms(places):
                 for place, step in ((places.start - 1, -1), (places.stop, 1)):
                     while (word := self._at(place)) and not word.spoken and word.confidence == 1:
-                        self.timed[place], place = None, place + step
+                        self._freed[place], self.timed[place] = word, None
+                        place += step
 
     def placed(self, places: range, gone: Sequence[Word]) -> Iterator[Word]:
         room = self._room(places)
@@ -132,8 +136,17 @@ class _Run:
         cuts = zip(self._turns, pairwise(self._edges), strict=True)
         return [Turn(turn.speaker, turn.language, tuple(words[start:stop])) for turn, (start, stop) in cuts]
 
+    def _drop_strays(self) -> None:
+        """The fewest words that leave each turn in order: one that was moved must not cost the others their times."""
+        for edges in pairwise(self._edges):
+            starts = {place: word.start_ms for place in range(*edges) if (word := self.timed[place])}
+            places, given = list(starts), list(starts.values())
+            for step in LCSseq.editops(given, sorted(given)):
+                if step.tag == "delete":
+                    self.timed[places[step.src_pos]] = None
+
     def _span(self, places: range, room: Span, pool: Sequence[Word]) -> Span:
-        """Where the replaced words were; else where speech was missed; else beside the sentence that they join."""
+        """Where the replaced words were, or speech was missed, or the run began; else beside its sentence."""
         natural_ms = self._natural_ms(places)
         missed = [span for span in self._around.unheard if span.overlap_ms(room)]
         if pool or missed:
@@ -142,6 +155,8 @@ class _Run:
             length_ms = int(min(max(end_ms - start_ms, FASTEST * natural_ms), SLOWEST * natural_ms, room.duration_ms))
         elif room.duration_ms <= SLOWEST * natural_ms:
             return room
+        elif freed := next((self._freed[place] for place in places if place in self._freed), None):
+            start_ms, length_ms = max(freed.start_ms, room.start_ms), natural_ms
         else:
             before = self._at(places.start - 1)
             is_continued = places.stop not in self._openers and not Word(self._texts[places[-1]], 0, 0, 1).ends_sentence
