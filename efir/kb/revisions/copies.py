@@ -9,7 +9,8 @@ from efir.kb.corrections import carry_corrections, is_speaker
 from efir.kb.matching import match_voices
 from efir.kb.revisions.records import GAP
 from efir.kb.schema import recordings, speakers, transcripts, turns
-from efir.kb.search.index import index_turns, unindex_turns
+from efir.kb.search.index import index_turns, move_index, unindex_turns
+from efir.kb.search.schema import passages
 
 
 def copy_for_editing(connection: Connection, machines: Row[Any]) -> int:
@@ -26,7 +27,8 @@ def copy_for_editing(connection: Connection, machines: Row[Any]) -> int:
     connection.execute(
         update(speakers).filter_by(transcript_id=machines.id).values(voice_id=None, naming=None, vector=None)
     )
-    _show(connection, machines, copy_id)
+    move_index(connection, machines.id, copy_id, (passages.c.position + 1) * GAP)
+    connection.execute(update(recordings).filter_by(id=machines.recording_id).values(transcript_id=copy_id))
     return copy_id
 
 
@@ -44,10 +46,6 @@ def go_over(connection: Connection, shown: Row[Any], transcript_id: int) -> None
                 update(speakers).where(is_speaker(holder)).values(voice_id=None, naming=None, vector=None)
             )
     match_voices(connection, own)
-    _show(connection, shown, transcript_id)
-
-
-def _show(connection: Connection, hidden: Row[Any], transcript_id: int) -> None:
-    unindex_turns(connection, hidden.id)
-    connection.execute(update(recordings).filter_by(id=hidden.recording_id).values(transcript_id=transcript_id))
+    unindex_turns(connection, shown.id)
+    connection.execute(update(recordings).filter_by(id=shown.recording_id).values(transcript_id=transcript_id))
     index_turns(connection, transcript_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, literal, select
 
 from efir.kb.database import Database
 from efir.kb.rows import read_word
@@ -32,6 +32,20 @@ def index_turns(connection: Connection, transcript_id: int, positions: Collectio
 def unindex_turns(connection: Connection, transcript_id: int, positions: Collection[int] | None = None) -> None:
     """To be called before these rows of `turns` are changed or deleted."""
     connection.execute(delete(passages).where(_among(passages, transcript_id, positions)))
+
+
+def move_index(connection: Connection, transcript_id: int, copy_id: int, position: ColumnElement[int]) -> None:
+    """Gives a transcript's passages to its copy, at this `position`, which spares reading its words again."""
+    if connection.execute(delete(unindexed).filter_by(transcript_id=transcript_id)).rowcount:
+        unindex_turns(connection, transcript_id)
+        index_turns(connection, copy_id)
+        return
+    moved = {"id": passages.c.id + (copy_id - transcript_id) * IDS_PER_TRANSCRIPT, "transcript_id": literal(copy_id)}
+    columns = ((moved | {"position": position}).get(column.name, column) for column in passages.c)
+    own = select(*columns).where(passages.c.transcript_id == transcript_id).order_by(passages.c.id)
+    # An UPDATE would make FTS5 write a segment for each row, since its ids would not come in order.
+    connection.execute(insert(passages).from_select(passages.c.keys(), own))
+    unindex_turns(connection, transcript_id)
 
 
 def catch_up(database: Database) -> None:
