@@ -35,11 +35,11 @@ class Change:
         return self.rows(turns.c.position < run.start, 1, backwards=True), self.rows(turns.c.position >= run.stop, 1)
 
     def refuse_stale(self, run: range, later: Sequence[Row[Any]]) -> None:
-        following = [row["position"] for row in self.rows(turns.c.position >= run.stop, 1)] if not run else []
+        beside = [row["position"] for rows in self.neighbours(run) for row in rows] if not run else []
         for revision in later:
             gone, come = ({row["position"] for row in rows} for rows in (revision.before, revision.after))
             # Two people who type the same missing sentence touch no turn in common, only the place.
-            is_place_taken = not run and (run.start - 1 in gone - come or not (come - gone).isdisjoint(following))
+            is_place_taken = not run and (run.start - 1 in gone - come or not (come - gone).isdisjoint(beside))
             if is_place_taken or any(position in run for position in gone | come):
                 cause = f"{revision.author} changed this passage meanwhile, in revision {revision.id}"
                 raise ConflictError(f"{cause}; open it again and repeat the edit")

@@ -29,7 +29,7 @@ class Edit(NamedTuple):
     """Turns to put in place of those whose positions lie in `run`. An empty run inserts before its start."""
 
     run: range
-    turns: Sequence[Turn] | Sequence[TypedTurn]
+    turns: Sequence[Turn | TypedTurn]
 
 
 def draft_at(connection: Connection, recording_id: int, version: Version) -> Draft:
@@ -68,7 +68,7 @@ def store_edits(
         change.refuse_stale(run, later)
         if bool(run) != bool(change.rows(within(run), 1)) or not (run or new):
             raise EditError(f"there is no turn in {run}")
-    for edit in reversed(edits):  # making room moves only later turns
+    for edit in reversed(_joined(change, edits)):  # making room moves only later turns
         change.splice(edit.run, _timed(change, shown, edit))
     change.record(author, token)
     return changes_since(connection, shown_transcript(connection, recording_id), base)
@@ -81,9 +81,21 @@ def _checked_version(connection: Connection, shown: Row[Any], base: Version) -> 
     return now
 
 
+def _joined(change: Change, edits: Sequence[Edit]) -> list[Edit]:
+    """Edits with no turn between them are one: apart, each would take the other's turns for its own or for bounds."""
+    joined: list[Edit] = []
+    for edit in edits:
+        if joined and not change.rows(within(range(joined[-1].run.stop, edit.run.start)), 1):
+            last = joined.pop()
+            edit = Edit(range(last.run.start, edit.run.stop), [*last.turns, *edit.turns])
+        joined.append(edit)
+    return joined
+
+
 def _timed(change: Change, shown: Row[Any], edit: Edit) -> Sequence[Turn]:
-    if not (typed := [turn for turn in edit.turns if isinstance(turn, TypedTurn)]):
-        return [turn for turn in edit.turns if isinstance(turn, Turn)]
+    if len(timed := [turn for turn in edit.turns if isinstance(turn, Turn)]) == len(edit.turns):
+        return timed
+    typed = [TypedTurn(turn.speaker, turn.language, turn.words) for turn in edit.turns]
     earlier, later = (read_turn(rows[0]) if rows else None for rows in change.neighbours(edit.run))
     unheard = [Span(one["start_ms"], one["end_ms"]) for one in shown.missed if one["kind"] == "speech_without_words"]
     old = [read_turn(row) for row in change.rows(within(edit.run))]
