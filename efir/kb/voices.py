@@ -52,8 +52,8 @@ class Voices:
         counts = (
             func.count(speakers.c.transcript_id.distinct()).filter(speakers.c.naming == how) for how in get_args(Naming)
         )
-        query = select(voices.c.name, *counts).outerjoin(
-            speakers, (speakers.c.voice_id == voices.c.id) & speakers.c.transcript_id.in_(shown_transcripts())
+        query = select(voices.c.name, *counts).outerjoin_from(
+            voices, speakers, (speakers.c.voice_id == voices.c.id) & speakers.c.transcript_id.in_(shown_transcripts())
         )
         with self._database.transaction() as connection:
             return [Voice(*row) for row in connection.execute(query.group_by(voices.c.id).order_by(voices.c.key))]
