@@ -1,6 +1,8 @@
 """The file that a recording's transcript was made from."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +29,14 @@ class Original(NamedTuple):
         if (stamp := Stamp.of(path)) != self.stamp and _sha256(path, stamp) != self.source.sha256:
             raise MediaError("has changed since it was transcribed")
         return path
+
+    @contextmanager
+    def named_in_faults(self) -> Iterator[None]:
+        """By its name alone, which may be shown to anyone."""
+        try:
+            yield
+        except MediaError as error:
+            raise MediaError(f"{self.media.name or 'the media'}: {error}") from error
 
 
 def original_of(database: Database, recording_id: int) -> Original:

@@ -12,7 +12,7 @@ import av
 import numpy as np
 
 from efir.audio import SAMPLE_RATE, Samples
-from efir.errors import MediaError, StorageError
+from efir.errors import MissingError, StorageError
 from efir.kb import Archive
 from efir.kb.media_store import MediaStore, Playback
 from efir.kb.originals import original_of
@@ -70,16 +70,16 @@ def playback_of(archive: Archive, recording_id: int) -> Playback:
     """Made now from the media, if no batch run made it."""
     original = original_of(archive.database, recording_id)
     playback, media = archive.media.playback(original.source.sha256, original.media), original.media
-    with _making[recording_id]:
+    with _making[recording_id], original.named_in_faults():
         if not all(path.is_file() for path in playback):
-            try:
-                reader = MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel)
-                with reader, PlaybackWriter() as writer:
-                    for block in reader.blocks():
-                        writer.add(block)
-                    writer.keep(archive.media, original.source.sha256, media)
-            except MediaError as error:
-                raise MediaError(f"{media.name or 'the media'}: {error}") from error
+            reader = MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel)
+            with reader, PlaybackWriter() as writer:
+                for block in reader.blocks():
+                    writer.add(block)
+                writer.keep(archive.media, original.source.sha256, media)
+            if not archive.catalogue.holder(original.source.sha256):
+                archive.media.erase(original.source.sha256)
+                raise MissingError(f"recording {recording_id} was removed meanwhile")
     return playback
 
 
