@@ -108,6 +108,11 @@ class Catalogue:
         with self._database.transaction(writes=True) as connection:
             _describe(connection, recording_id, facts)
 
+    def relocate(self, recording_id: int, path: Path) -> None:
+        """For when another file has taken the name of the recording's own."""
+        with self._database.transaction(writes=True) as connection:
+            connection.execute(update(recordings).filter_by(id=recording_id).values(path=os.fsencode(path)))
+
     def queue(self, recording_ids: Collection[int]) -> None:
         again = update(recordings).where(recordings.c.id == bindparam("one"))
         again = again.values(state="queued", error=None, progress=None)

@@ -41,7 +41,7 @@ def create_app(archive: Archive, settings: Settings, *, login: bool, upload_limi
         app.include_router(part.router, prefix="/api", responses=REFUSALS)
     add_pages(app)
     add_reference(app)
-    report_faults(app)
+    report_faults(app, archive)
     app.add_middleware(GZipMiddleware, minimum_size=50_000, compresslevel=1)
     protect(app, archive, login=login)
     return app

@@ -12,18 +12,21 @@ from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.run import Tally, ingest
 from efir.progress import Progress
 from efir.settings import Settings
+from efir.web.faults import told
 
 IDLE_S = 600  # the models' memory is given back this long after the last upload
 HUNG_S = 300
+CLOSE_S = 10
 
 
 class Jobs:
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self._archive, self.settings = archive, settings
-        self._arrivals: SimpleQueue[Path] = SimpleQueue()
+        self._arrivals: SimpleQueue[Path | None] = SimpleQueue()
         self._batches: SimpleQueue[list[Entry] | None] = SimpleQueue()
         self._unsettled: set[Path] = set()
         self._is_closed = False
+        self._thread = Thread(target=self._run, daemon=True)
         self.loading: Progress | None = None  # a model that is being fetched or converted
         self.fault: str | None = None  # what stopped the run, through no fault of a file's
 
@@ -33,20 +36,24 @@ class Jobs:
         for listing in self._archive.catalogue.unfinished():
             if self._archive.media.is_upload(listing.path):
                 self.add(listing.path)
-        Thread(target=self._run, daemon=True).start()
+        self._thread.start()
 
     def add(self, path: Path) -> None:
         self._arrivals.put(path)
 
     def close(self) -> None:
+        """Waits for the run to kill its worker, which would not notice our end while it fetches a model."""
         self._is_closed = True
+        self._arrivals.put(None)
+        self._thread.join(CLOSE_S)
 
     def _run(self) -> None:
-        while not self._is_closed:
-            self._unsettled.add(self._arrivals.get())
+        while not self._is_closed and (path := self._arrivals.get()):
             self.fault, self._batches = None, SimpleQueue()
-            self._batches.put([Entry(path) for path in self._unsettled])
             try:
+                self._unsettled.add(path)
+                self._unsettled = self._waiting(self._unsettled)
+                self._batches.put([Entry(path) for path in self._unsettled])
                 ingest(
                     self._archive,
                     _until_idle(self._batches),
@@ -58,7 +65,7 @@ class Jobs:
                     progress=self._load,
                 )
             except Exception as error:  # the recordings stay queued, and the next upload or retry starts them again
-                self.fault = str(error) if isinstance(error, EfirError) else f"unexpected {error!r}"
+                self.fault = told(error, self._archive) if isinstance(error, EfirError) else f"unexpected {error!r}"
             self.loading = None
             self._batches.put(None)
             if self._unsettled and not self.fault:  # one that came just as the run was ending
@@ -67,9 +74,14 @@ class Jobs:
     def _tick(self, tally: Tally) -> None:
         if self._is_closed:
             raise EfirError("the server is stopping")
-        if paths := [self._arrivals.get() for _ in range(self._arrivals.qsize())]:
+        arrived = {path for _ in range(self._arrivals.qsize()) if (path := self._arrivals.get())}
+        if arrived and (paths := self._waiting(arrived)):
             self._unsettled.update(paths)
             self._batches.put([Entry(path) for path in paths])
+
+    def _waiting(self, paths: set[Path]) -> set[Path]:
+        """A run would list the file of a recording that was removed meanwhile as a new one that failed."""
+        return paths & {listing.path for listing in self._archive.catalogue.unfinished()}
 
     def _load(self, step: Progress) -> None:
         self.loading = None if step.done == step.total else step

@@ -76,10 +76,13 @@ async def limited_body(request: Request, archive: Archive) -> AsyncIterator[byte
 
 
 def _registered(archive: Archive, upload: Upload) -> tuple[Listing, bool]:
-    """Known content is kept only if its own file is gone."""
+    """Known content is kept only if its own file is gone or has changed."""
     known = archive.catalogue.holder(upload.sha256)
     source = Source(known.path, upload.sha256) if known and _holds(known, upload.sha256) else upload.keep()
-    return listing_of(archive, archive.catalogue.register(source, Stamp.of(source.path), {})), known is None
+    recording_id = archive.catalogue.register(source, Stamp.of(source.path), {})
+    if known and known.path != source.path:
+        archive.catalogue.relocate(recording_id, source.path)
+    return listing_of(archive, recording_id), known is None
 
 
 def _holds(listing: Listing, sha256: str) -> bool:
