@@ -1,9 +1,10 @@
 import { render } from "preact";
 import "./styles/theme.css";
 import "./styles/controls.css";
-import { readSession } from "./api";
-import { EditorPage } from "./editor/EditorPage";
+import { followLinks } from "./location";
+import { App } from "./shell/App";
+import { followPreferences } from "./shell/appearance";
 
-readSession().then(() =>
-  render(<EditorPage id={Number(location.pathname.split("/")[2])} />, document.getElementById("app") as HTMLElement),
-);
+followPreferences();
+followLinks();
+render(<App />, document.getElementById("app") as HTMLElement);

@@ -1,0 +1,45 @@
+/** The server's messages, which are in English, as sentences for the user. */
+import { language } from "../preferences";
+import { toast } from "./toasts";
+
+const UKRAINIAN: [RegExp, string][] = [
+  [/^not an audio or video file.*/, "це не аудіо- чи відеофайл, або його заголовок пошкоджено"],
+  [/^no audio track$/, "у файлі немає звукової доріжки"],
+  [/^no audio could be decoded$/, "не вдалося декодувати звук"],
+  [/^no audio could be decoded: its codec.*/, "не вдалося декодувати звук: кодек не підтримується"],
+  [/^the MP4 index.*/, "індекс MP4 (moov) відсутній або пошкоджений; імовірно, файл обірвано"],
+  [/^is a playlist.*/, "це список відтворення; додайте файли, на які він посилається"],
+  [/^the file is empty$/, "файл порожній"],
+  [/^no such file$/, "файл не знайдено"],
+  [/^cannot be read: (.*)/, "не вдалося прочитати файл: $1"],
+  [/^the file is gone or has changed.*/, "файл зник або змінився, поки чекав у черзі"],
+  [/^the file changed while it was read$/, "файл змінився під час читання"],
+  [/^the server's disk has no room.*/, "на диску сервера немає місця для цього файлу"],
+  [/^cannot read the air time (.*?): .*/, "не вдалося розпізнати час ефіру $1; запишіть його так: 2022-02-24 05:30"],
+  [/^the name or the password is wrong$/, "неправильне ім’я або пароль"],
+  [/^too many failed logins; try again in (\d+).*/, "забагато невдалих спроб; повторіть через $1 хв"],
+  [/^a star can only end a word.*/, "зірочка може стояти лише в кінці слова: мобіліз*"],
+  [/^a prefix needs at least (\d+).*/, "перед зірочкою мають бути щонайменше $1 літери"],
+  [/^a query needs a word.*/, "у запиті має бути хоча б одне слово без мінуса"],
+  [/^brackets do not group.*/, "дужки не групують слів: АБО поєднує лише два сусідні"],
+  [/^OR cannot .*/, "АБО не може стояти поруч зі словом із мінусом"],
+  [/^(.*) is not a word or a phrase$/, "$1 — не слово й не словосполучення"],
+  [/^(.*) looks like several terms.*/, "$1 схоже на кілька термінів; запишіть кожен з нового рядка"],
+  [/^(.*) is not how a term sounds.*/, "$1: у вимові можуть бути лише літери й цифри"],
+  [
+    /^another voice is already named (.*); if they.*/,
+    "голос з іменем $1 уже є; якщо це одна людина, об’єднайте голоси",
+  ],
+  [/^no voice is named (.*); a recording.*/, "немає голосу з іменем $1"],
+];
+
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  const known = language.value === "uk" && UKRAINIAN.find(([pattern]) => pattern.test(message));
+  const text = known ? message.replace(...known) : message;
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function toastReason(error: unknown): void {
+  toast({ text: reasonOf(error), isFault: true });
+}
