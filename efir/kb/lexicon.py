@@ -23,6 +23,10 @@ class StoredLexicon:
             stored = sorted(_stored(connection).items(), key=lambda pair: pair[0])
         return [term for key, term in stored if containing in key]
 
+    def has_any(self, keys: Iterable[str]) -> bool:
+        with self._database.transaction() as connection:
+            return connection.scalar(select(terms.c.key).where(terms.c.key.in_(keys))) is not None
+
     def add(self, *new: Term | str) -> tuple[int, int]:
         """All or none; how many are new, and how many changed. A known term takes the new case and keeps its sounds."""
         checked = [typed_term(one) if isinstance(one, str) else typed_term(one.text, *one.sounds_like) for one in new]

@@ -6,7 +6,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from efir import knowledge
+from efir.folding import folded_words
 from efir.kb.lexicon import MOST_TERMS
+from efir.knowledge.dictionary import headwords, is_name, is_word
 from efir.knowledge.terms import term_key
 from efir.web.access import Editor, Viewer
 from efir.web.context import Line, TheArchive
@@ -17,6 +19,10 @@ router = APIRouter(tags=["lexicon"])
 class Term(BaseModel):
     text: Line
     sounds_like: list[Line] = Field(default_factory=list, max_length=100)
+
+
+class Offer(BaseModel):
+    offer: bool
 
 
 class Added(BaseModel):
@@ -37,6 +43,15 @@ def list_terms(
     terms = archive.lexicon.terms(containing=term_key(q))
     response.headers["X-Total-Count"] = str(len(terms))
     return [Term(text=term.text, sounds_like=list(term.sounds_like)) for term in terms[offset : offset + limit]]
+
+
+@router.get("/lexicon/offer")
+def check_name(_: Viewer, archive: TheArchive, text: Line, language: Line, opens_sentence: bool = False) -> Offer:
+    """Whether capitalised words that someone typed are a name that the lexicon lacks."""
+    words = folded_words(text)
+    is_ordinary = len(words) == 1 and is_word(words[0], language) and not is_name(words[0], language)
+    keys = {term_key(text), *(headwords(words[0], language) if len(words) == 1 else ())}
+    return Offer(offer=bool(words) and not (opens_sentence and is_ordinary) and not archive.lexicon.has_any(keys))
 
 
 @router.post("/lexicon")
