@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from efir import __version__, exports
+from efir.pipeline.ingest.discovery import MEDIA_SUFFIXES
 from efir.web.access import Viewer
 from efir.web.context import TheJobs
 
@@ -13,6 +14,7 @@ router = APIRouter(tags=["server"])
 class Status(BaseModel):
     version: str
     formats: list[str]
+    suffixes: list[str] = Field(description="Of the files that are taken for media in a folder")
     upload_limit: int = Field(description="Bytes")
     loading: float | None = Field(description="From 0 to 1, while a model is being fetched or converted")
     fault: str | None = Field(description="What stopped the transcriptions; a retry starts them again")
@@ -24,6 +26,7 @@ async def read_status(_: Viewer, jobs: TheJobs, request: Request) -> Status:
     return Status(
         version=__version__,
         formats=list(exports.FORMATS),
+        suffixes=sorted(MEDIA_SUFFIXES),
         upload_limit=request.app.state.upload_limit,
         loading=step.done / (step.total or float("inf")) if step else None,
         fault=jobs.fault,
