@@ -197,3 +197,21 @@ def test_a_transcript_that_is_edited_before_it_was_ever_indexed_is_found_once(ap
         connection.execute(insert(unindexed).values(transcript_id=1))
     retype(api, 1, "У Харкові тепло.")
     assert [len(hits(api, query)) for query in ("Харків", "Київ", "вечір")] == [1, 0, 1]
+
+
+def test_among_stale_editors_no_save_takes_away_what_its_author_had_not_seen(api):
+    random, tabs, expected = Random(0), [draft(api)] * 3, set(AS_HEARD)
+    for step in range(60):
+        tab = tabs[who := random.randrange(len(tabs))]
+        positions = [-1, *(turn["position"] for turn in tab["turns"])]
+        at = random.randrange(len(positions))
+        old = tab["turns"][at : at + random.randrange(3)]
+        new = [f"а{step}б{part}" for part in range(random.randrange(not old, 4))]
+        run = (old[0]["position"], old[-1]["position"] + 1) if old else (positions[at] + 1,) * 2
+        if (answer := save(api, tab, edit(*run, *new))).status_code == 409:
+            tabs[who] = draft(api)
+            continue
+        replaced = {turn["text"] for turn in old}
+        assert replaced <= expected
+        tabs[who], expected = laid_over(tab, answer.json()), expected - replaced | set(new)
+        assert tabs[who] == draft(api) and sorted(texts(api)) == sorted(expected)
