@@ -23,7 +23,7 @@ export function Menu({ at, label, onClose, children }: Props) {
     shown.showPopover();
     const { width, height } = shown.getBoundingClientRect();
     const fitsBelow = at.bottom + height + MARGIN < innerHeight;
-    shown.style.left = `${Math.max(MARGIN, Math.min(at.left, innerWidth - width - MARGIN))}px`;
+    shown.style.left = `${Math.max(MARGIN, Math.min(at.left, document.documentElement.clientWidth - width - MARGIN))}px`;
     shown.style.top = `${Math.max(MARGIN, fitsBelow ? at.bottom + 4 : at.top - height - 4)}px`;
     items()[0]?.focus();
     return () => shown.hidePopover();

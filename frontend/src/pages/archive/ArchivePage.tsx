@@ -1,5 +1,4 @@
 import { AudioLines, LoaderCircle, SearchX } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { answer, api, may, type Schemas } from "../../api";
 import { REVIEWS, reviewNames } from "../../review";
 import { counted, texts } from "../../texts";
@@ -76,13 +75,9 @@ function useShelf() {
     ]);
     return { slice, status, isFiltered: FILTERS.some(parameter) };
   }
-  const shelf = useLoaded(load, query, (data) =>
+  return useLoaded(load, [query, arrivals.value], (data) =>
     data && (data.status.loading !== null || data.slice.items.some(isUnderWay)) ? BUSY_POLL_MS : IDLE_POLL_MS,
   );
-  useEffect(() => {
-    if (shelf.data) shelf.reload();
-  }, [arrivals.value]);
-  return shelf;
 }
 
 async function restart(): Promise<void> {
@@ -137,7 +132,7 @@ export function ArchivePage() {
 
 function Filters({ facets }: { facets?: Schemas["Facets"] }) {
   return (
-    <search class="filter-bar">
+    <search class="filter-bar shelf-filters">
       <TextFilter label={t.filter} />
       <ChoiceFilter
         name="state"

@@ -12,6 +12,7 @@ const t = texts(
   {
     term: "Term",
     sounds: "Sounds like (optional)",
+    example: "For example,",
     add: "Add",
     known: "Already in the lexicon",
     added: "Added",
@@ -21,6 +22,7 @@ const t = texts(
   {
     term: "Термін",
     sounds: "Вимова (необов’язково)",
+    example: "Наприклад,",
     add: "Додати",
     known: "Уже є у словнику",
     added: "Додано",
@@ -68,7 +70,7 @@ export function TermForm({ onAdded }: { onAdded: () => void }) {
           id="new-term"
           rows={Math.min(MOST_ROWS, typed.split("\n").length)}
           value={typed}
-          placeholder="HIMARS"
+          placeholder={`${t.example} HIMARS`}
           aria-describedby="term-hint"
           required
           onInput={(event) => setTyped(event.currentTarget.value)}
@@ -80,7 +82,7 @@ export function TermForm({ onAdded }: { onAdded: () => void }) {
         <input
           value={isList ? "" : sounds}
           disabled={isList}
-          placeholder={isList ? "" : "хаймарс, гаймарс"}
+          placeholder={isList ? "" : `${t.example} хаймарс, гаймарс`}
           onInput={(event) => setSounds(event.currentTarget.value)}
         />
       </label>

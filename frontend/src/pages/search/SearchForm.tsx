@@ -92,8 +92,10 @@ export function SearchForm() {
           options={LANGUAGES.map((code) => [code, languageName(code)])}
         />
         <FacetFilters facets={facets.data} />
-        <DateFilter name="since" />
-        <DateFilter name="until" />
+        <div class="filter-bar">
+          <DateFilter name="since" />
+          <DateFilter name="until" />
+        </div>
         <label>
           <input
             type="checkbox"

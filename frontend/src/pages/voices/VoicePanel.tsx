@@ -68,16 +68,18 @@ export function VoicePanel({ name, voices, onChange }: Props) {
     <section class="card voice-panel" aria-label={name}>
       <div class="voice-head">
         <h2>{name}</h2>
-        {TASKS.filter(({ task, role }) => may(role) && (task !== "merge" || others.length)).map((one) => (
-          <button
-            key={one.task}
-            type="button"
-            class={one.task === "forget" ? "danger" : undefined}
-            onClick={() => setOpen(one)}
-          >
-            <one.Icon /> {verbs[one.task]}
-          </button>
-        ))}
+        <div class="filter-bar">
+          {TASKS.filter(({ task, role }) => may(role) && (task !== "merge" || others.length)).map((one) => (
+            <button
+              key={one.task}
+              type="button"
+              class={one.task === "forget" ? "danger" : undefined}
+              onClick={() => setOpen(one)}
+            >
+              <one.Icon /> {verbs[one.task]}
+            </button>
+          ))}
+        </div>
       </div>
       <Awaited loaded={heard}>
         {(appearances) => (
