@@ -12,8 +12,14 @@ const t = texts({ unreachable: "The server cannot be reached." }, { unreachable:
 /** Undefined until the server has answered; null while a login is needed. */
 export const session = signal<Schemas["Session"] | null | undefined>(undefined);
 
+/** A lapsed session keeps its role, so that the page under the login stays as it is. */
+const lastRole = signal<Schemas["Session"]["role"]>("viewer");
+session.subscribe((current) => {
+  if (current) lastRole.value = current.role;
+});
+
 export function may(role: "editor" | "admin"): boolean {
-  return session.value?.role === "admin" || session.value?.role === role;
+  return lastRole.value === "admin" || lastRole.value === role;
 }
 
 /** For every request that changes something. */

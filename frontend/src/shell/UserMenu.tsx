@@ -4,7 +4,7 @@ import { author, theme } from "../preferences";
 import { texts } from "../texts";
 import { Segments } from "../ui/fields";
 import { MenuButton } from "../ui/MenuButton";
-import { toastReason } from "../ui/reasons";
+import { toastFault } from "../ui/toasts";
 import { LanguageSwitch } from "./LanguageSwitch";
 
 const t = texts(
@@ -101,7 +101,7 @@ export function UserMenu({ user }: { user: Schemas["Session"] }) {
             <CodeXml /> {t.reference}
           </a>
           {user.login && (
-            <button type="button" onClick={() => logOut().catch(toastReason)}>
+            <button type="button" onClick={() => logOut().catch(toastFault)}>
               <LogOut /> {t.logOut}
             </button>
           )}

@@ -1,6 +1,5 @@
 /** The server's messages, which are in English, as sentences for the user. */
 import { language } from "../preferences";
-import { toast } from "./toasts";
 
 const UKRAINIAN: [RegExp, string][] = [
   [/^not an audio or video file.*/, "це не аудіо- чи відеофайл, або його заголовок пошкоджено"],
@@ -38,8 +37,4 @@ export function reasonOf(error: unknown): string {
   const known = language.value === "uk" && UKRAINIAN.find(([pattern]) => pattern.test(message));
   const text = known ? message.replace(...known) : message;
   return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
-export function toastReason(error: unknown): void {
-  toast({ text: reasonOf(error), isFault: true });
 }

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide-preact";
 import { texts } from "../texts";
+import { reasonOf } from "./reasons";
 import "./toasts.css";
 
 const SHOWN_MS = 9000;
@@ -26,7 +27,7 @@ export function toast(added: Toast): void {
 }
 
 export function toastFault(error: unknown): void {
-  toast({ text: error instanceof Error ? error.message : String(error), isFault: true });
+  toast({ text: reasonOf(error), isFault: true });
 }
 
 export function Toasts() {

@@ -7,7 +7,8 @@ import { useLoaded } from "../../ui/loading";
 import { Awaited, Blank, Fault, Page } from "../../ui/Page";
 import { Pager, pageRange, sliceOf } from "../../ui/Pager";
 import { chosen, cleared, parameter, setParameters } from "../../ui/parameters";
-import { reasonOf, toastReason } from "../../ui/reasons";
+import { reasonOf } from "../../ui/reasons";
+import { toastFault } from "../../ui/toasts";
 import { FacetFilters, useFacets } from "../catalogue";
 import { PickButton } from "../uploads/PickButton";
 import { arrivals } from "../uploads/queue";
@@ -161,7 +162,7 @@ function ServerNotices({ status: { loading, fault }, onChange }: { status: Schem
     <>
       <Fault
         error={fault && `${t.stopped} ${reasonOf(fault)}`}
-        retry={may("editor") ? () => restart().then(onChange, toastReason) : undefined}
+        retry={may("editor") ? () => restart().then(onChange, toastFault) : undefined}
       />
       {loading !== null && (
         <div class="callout">

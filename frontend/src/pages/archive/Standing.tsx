@@ -3,7 +3,7 @@ import { RotateCw } from "lucide-preact";
 import { api, may, type Schemas } from "../../api";
 import { REVIEWS, reviewNames } from "../../review";
 import { texts } from "../../texts";
-import { toastReason } from "../../ui/reasons";
+import { toastFault } from "../../ui/toasts";
 import { titleOf } from "../catalogue";
 
 type Recording = Schemas["Recording"];
@@ -46,7 +46,7 @@ export function Standing({ recording, onChange }: { recording: Recording; onChan
       <div class="failed-standing">
         <span class="badge bad">{stateNames.failed}</span>
         {may("editor") && (
-          <button type="button" class="quiet" onClick={() => retry(recording).then(onChange, toastReason)}>
+          <button type="button" class="quiet" onClick={() => retry(recording).then(onChange, toastFault)}>
             <RotateCw /> {t.retry}
           </button>
         )}
@@ -60,7 +60,7 @@ export function Standing({ recording, onChange }: { recording: Recording; onChan
     const body = { review: REVIEWS[index] };
     api
       .PATCH("/api/recordings/{id}", { params: { path: { id } }, body })
-      .catch(toastReason)
+      .catch(toastFault)
       .then(onChange);
   }
   return (

@@ -6,8 +6,7 @@ import { useLoaded } from "../../ui/loading";
 import { Awaited, Blank, Page } from "../../ui/Page";
 import { Pager, pageRange, sliceOf } from "../../ui/Pager";
 import { parameter } from "../../ui/parameters";
-import { toastReason } from "../../ui/reasons";
-import { toast } from "../../ui/toasts";
+import { toast, toastFault } from "../../ui/toasts";
 import { TermForm } from "./TermForm";
 import "./lexicon.css";
 
@@ -64,7 +63,7 @@ export function LexiconPage() {
         {(slice) => (
           <>
             {slice.total ? (
-              <TermTable terms={slice.items} onRemove={(term) => remove(term).catch(toastReason)} />
+              <TermTable terms={slice.items} onRemove={(term) => remove(term).catch(toastFault)} />
             ) : query.q ? (
               <Blank icon={SearchX} title={t.none} />
             ) : (

@@ -1,6 +1,7 @@
 /** Hits under their recordings, each to be heard in place or opened in the editor. */
 import type { Schemas } from "../../api";
 import { wordLink } from "../../location";
+import { nameOf } from "../../speakers";
 import { clock, texts } from "../../texts";
 import { PlayButton } from "../../ui/PlayButton";
 import { factsOf, titleOf } from "../catalogue";
@@ -46,7 +47,7 @@ export function Hits({ hits }: { hits: Hit[] }) {
                   {clock(hit.start)}
                 </a>
                 <span class="clipped muted" title={hit.speaker}>
-                  {hit.speaker}
+                  {nameOf(hit.speaker, [])}
                 </span>
               </div>
               <Snippet hit={hit} />

@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { may } from "../../api";
 import { texts } from "../../texts";
 import { Blank } from "../../ui/Page";
-import { toastReason } from "../../ui/reasons";
+import { toastFault } from "../../ui/toasts";
 import { upload } from "./queue";
 import "./uploads.css";
 
@@ -49,7 +49,7 @@ export function DropZone() {
       if (event.type === "drop") depth = 0;
       setOver(depth > 0 && may("editor"));
       if (!may("editor")) transfer.dropEffect = "none";
-      else if (event.type === "drop") take(transfer).catch(toastReason);
+      else if (event.type === "drop") take(transfer).catch(toastFault);
     }
     for (const type of ["dragenter", "dragover", "dragleave", "drop"] as const) {
       addEventListener(type, follow, { capture: true, signal: listening.signal });

@@ -1,7 +1,7 @@
 import { FolderUp, Upload } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { texts } from "../../texts";
-import { toastReason } from "../../ui/reasons";
+import { toastFault } from "../../ui/toasts";
 import { upload } from "./queue";
 
 const t = texts({ files: "Upload files", folder: "Upload a folder" }, { files: "Додати файли", folder: "Додати теку" });
@@ -16,7 +16,7 @@ export function PickButton({ isFolder = false }) {
   function take(input: HTMLInputElement) {
     const files = [...(input.files ?? [])];
     input.value = ""; // so that the same file can be picked again
-    (isFolder ? upload([], files) : upload(files)).catch(toastReason);
+    (isFolder ? upload([], files) : upload(files)).catch(toastFault);
   }
   return (
     <>

@@ -7,7 +7,7 @@ import { clock, texts } from "../../texts";
 import { useLoaded } from "../../ui/loading";
 import { Awaited } from "../../ui/Page";
 import { PlayButton } from "../../ui/PlayButton";
-import { toastReason } from "../../ui/reasons";
+import { toastFault } from "../../ui/toasts";
 import { factsOf, titleOf } from "../catalogue";
 import { ForgetDialog, MergeDialog, RenameDialog, verbs } from "./dialogs";
 
@@ -88,7 +88,7 @@ export function VoicePanel({ name, voices, onChange }: Props) {
               <Row
                 key={`${one.recording.id}:${one.label}`}
                 appearance={one}
-                onSettle={(isRight) => settle(one, isRight).catch(toastReason)}
+                onSettle={(isRight) => settle(one, isRight).catch(toastFault)}
               />
             ))}
             {appearances.length < total && <li class="muted">{t.newest}</li>}

@@ -1,0 +1,192 @@
+"""The editor in Chromium, on a generated recording: python -m benchmarks.editor DATA SPEECH [PART...]
+
+DATA is the folder of the text sets, and SPEECH a recording of five minutes or more. The parts are open, typing,
+seeking, crowd and copy.
+"""
+
+import random
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import av
+import numpy as np
+from playwright.sync_api import Browser, Page
+
+from benchmarks.search import generated_turns
+from efir import Archive, Settings, Transcriber, Transcript, Turn, Word
+from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS
+from efir.pipeline.playback import PlaybackWriter
+from tests.servers import Server, chromium
+
+WORDS, WORD_MS = 40_000, 360  # four hours
+BURST_MS = 200  # after each word's start; how soon it is heard tells where the playing began
+EDITORS, ROUNDS = 20, 15
+
+# The audio element is not in the document.
+KEEP_AUDIO = "window.Audio = class extends Audio { constructor() { super(); window.audio = this; } }"
+WHEN_EDITABLE = """new MutationObserver((_, self) => {
+    if (!document.activeElement?.isContentEditable || !document.querySelector(".turn")) return;
+    self.disconnect();
+    requestAnimationFrame(() => setTimeout(() => { window.editableAt = performance.now(); }));
+}).observe(document, { childList: true, subtree: true, attributes: true })"""
+TIME_KEYS = """() => {
+    window.delays = [];
+    addEventListener("keydown", ({ timeStamp }) => requestAnimationFrame(() => {
+        const { port1, port2 } = new MessageChannel();  // its message comes after the frame is painted
+        port1.onmessage = () => delays.push(performance.now() - timeStamp);
+        port2.postMessage(0);
+    }), true);
+}"""
+TAP_AUDIO = """() => {
+    const context = new AudioContext({ sampleRate: 48000 }), tap = context.createScriptProcessor(512, 1, 1);
+    window.heard = [];
+    tap.onaudioprocess = ({ inputBuffer }) => heard.push(...inputBuffer.getChannelData(0));
+    context.createMediaElementSource(audio).connect(tap).connect(context.destination);
+    addEventListener("click", () => { heard.length = 0; }, true);
+}"""
+
+
+def generated(data: Path, words: int) -> Transcript:
+    chance, turns, now = random.Random(0), [], 0
+    for language, texts in generated_turns(data, chance):
+        said = [
+            Word(text, at, at + WORD_MS - 40, 0.6 if chance.random() < 0.08 else 0.97, language, text.lower())
+            for text, at in zip(texts, range(now, words * WORD_MS, WORD_MS), strict=False)
+        ]
+        if not said:
+            return Transcript(now, tuple(turns))
+        turns.append(Turn(f"S{chance.randint(1, 6)}", language, tuple(said)))
+        now += len(said) * WORD_MS
+    raise AssertionError
+
+
+def write_bursts(path: Path) -> None:
+    """MP3 at a variable rate, in which browsers seek worst: a hum, with a burst in every third word."""
+    times = np.arange(300 * WORD_MS * SAMPLES_PER_MS) / SAMPLE_RATE
+    within_ms = times * 1000 % (3 * WORD_MS)
+    is_burst = (within_ms >= BURST_MS) & (within_ms < BURST_MS + 60)
+    block = (0.05 * np.sin(2 * np.pi * 250 * times) + 0.7 * is_burst * np.sin(2 * np.pi * 1000 * times)).astype("f4")
+    with av.open(path, "w") as container:
+        options = {"flags": "+qscale", "global_quality": "700", "compression_level": "9"}
+        stream = container.add_stream("libmp3lame", SAMPLE_RATE, options, layout="mono")
+        for _ in range(WORDS // 300 + 1):
+            frame = av.AudioFrame.from_ndarray(block[None], "flt", "mono")
+            frame.sample_rate = SAMPLE_RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def opened(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.add_init_script(f"{KEEP_AUDIO}; {WHEN_EDITABLE}")
+    page.goto(url, timeout=120_000)
+    page.wait_for_function("() => window.editableAt", timeout=120_000)
+    return page
+
+
+def spread(values: list[float]) -> str:
+    median, high, most = np.percentile(values, [50, 95, 100])
+    return f"median {median:.1f}, 95th percentile {high:.1f}, most {most:.1f} ms ({len(values)} times)"
+
+
+def time_opening(browser: Browser, url: str) -> str:
+    times = []
+    for _ in range(5):
+        with opened(browser, url) as page:
+            times.append(page.evaluate("editableAt"))
+    return spread(times)
+
+
+def time_typing(browser: Browser, url: str) -> str:
+    """Eight keys a second, long enough for several saves."""
+    with opened(browser, f"{url}?t=14000") as page:
+        page.evaluate(TIME_KEYS)
+        page.keyboard.press("Alt+k")
+        page.wait_for_function("() => audio.currentTime > 14000.2")
+        page.keyboard.type("the quick brown fox jumps over a lazy dog " * 5, delay=120)
+        return spread(page.evaluate("delays.slice(2)"))
+
+
+def check_seeking(browser: Browser, url: str) -> str:
+    """Listens to what the browser plays after a click on a word."""
+    errors, waits = [], []
+    for word in range(WORDS - 1, WORDS - 1500, -150):
+        with opened(browser, f"{url}?t={word * WORD_MS / 1000}") as page:
+            page.wait_for_function("() => audio.readyState")
+            page.evaluate(f"audio.currentTime = 0, ({TAP_AUDIO})()")
+            page.wait_for_timeout(300)
+            page.locator(".heard").click(position={"x": 2, "y": 10})
+            page.wait_for_timeout(1500)
+            heard = np.abs(page.evaluate("heard"))
+        start_ms, burst_ms = (np.argmax(heard > level) / 48 for level in (0.01, 0.35))
+        errors.append(abs(burst_ms - start_ms - BURST_MS))
+        waits.append(start_ms)
+    return f"off by {spread(errors)}; sound after {spread(waits)}"
+
+
+def time_crowd(browser: Browser, server: Server, archive: Archive, speech: Path) -> str:
+    """Each editor types a word of their own into their own turn, and autosave does the rest."""
+    turns = archive.transcript(1).turns
+    starts = [turn.start_ms / 1000 for turn in turns[10 :: len(turns) // (EDITORS + 1)]][:EDITORS]
+    pages = [opened(browser, f"{server.url}/recordings/1?t={start}") for start in starts]
+    for copy in range(6):
+        server.api.post("/recordings", params={"name": speech.name}, content=speech.read_bytes() + bytes(copy))
+    while not any(one["progress"] for one in server.api.get("/recordings").json()):
+        time.sleep(0.5)
+    times, typed = [], set()
+    for page in pages:
+        page.evaluate("performance.clearResourceTimings()")
+    for number in range(ROUNDS * EDITORS):
+        typed.add(word := f"правка{number}")
+        pages[number % EDITORS].keyboard.insert_text(f"{word} ")
+        time.sleep(0.1)
+    assert server.api.get("/recordings", params={"state": "running"}).json(), "the transcription ended too soon"
+    for page in pages:
+        page.wait_for_selector(".save-state[data-state=saved]")
+        saves = "performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('/edits'))"
+        times += page.evaluate(f"{saves}.map((one) => one.duration)")
+        page.close()
+    return f"{spread(times)}; lost {len(typed - set(archive.transcript(1).text.split()))} of {len(typed)} words"
+
+
+def time_copy(speech: Path) -> str:
+    """The same transcription with and without making the playback copy, in turns."""
+    times: dict[bool, list[float]] = {False: [], True: []}
+    with Transcriber(Settings(diarizer="efir")) as transcriber:
+        transcriber.transcribe(speech)
+        for is_copied in [False, True] * 4:
+            started = time.perf_counter()
+            with PlaybackWriter() as writer:
+                transcriber.transcribe(speech, listen=writer.add if is_copied else lambda _: None)
+            times[is_copied].append(time.perf_counter() - started)
+    without, with_copy = (np.median(each) for each in times.values())
+    return f"{without:.2f} s without, {with_copy:.2f} s with: {with_copy / without - 1:+.1%}"
+
+
+def main(data: Path, speech: Path, parts: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder, Archive(home := Path(folder, "home")) as archive:
+        write_bursts(media := Path(folder, "four-hours.mp3"))
+        archive.store(media, generated(data, WORDS))
+        archive.store(shutil.copy(speech, folder), generated(data, 10 * WORDS))
+        with Server(home) as server, chromium() as browser:
+            started = time.perf_counter()
+            server.api.get("/recordings/1/peaks").raise_for_status()
+            print(f"playback copy of four hours, on demand: {time.perf_counter() - started:.1f} s")
+            usual, tenfold = (f"{server.url}/recordings/{number}" for number in (1, 2))
+            measures = {
+                "open": lambda: f"{time_opening(browser, usual)}; at 40 hours {time_opening(browser, tenfold)}",
+                "seeking": lambda: check_seeking(browser, usual),
+                "typing": lambda: time_typing(browser, usual),
+                "crowd": lambda: time_crowd(browser, server, archive, speech),
+            }
+            for name in (name for name in measures if name in parts):
+                print(f"{name}: {measures[name]()}", flush=True)
+    if "copy" in parts:
+        print(f"copy: {time_copy(speech)}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["open", "seeking", "typing", "crowd", "copy"])
