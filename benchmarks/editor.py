@@ -1,14 +1,16 @@
 """The editor in Chromium, on a generated recording: python -m benchmarks.editor DATA SPEECH [PART...]
 
 DATA is the folder of the text sets, and SPEECH a recording of five minutes or more. The parts are open, typing,
-seeking, crowd and copy.
+seeking, calls, crowd and copy.
 """
 
+import os
 import random
 import shutil
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -33,12 +35,19 @@ WHEN_EDITABLE = """new MutationObserver((_, self) => {
     requestAnimationFrame(() => setTimeout(() => { window.editableAt = performance.now(); }));
 }).observe(document, { childList: true, subtree: true, attributes: true })"""
 TIME_KEYS = """() => {
-    window.delays = [];
-    addEventListener("keydown", ({ timeStamp }) => requestAnimationFrame(() => {
-        const { port1, port2 } = new MessageChannel();  // its message comes after the frame is painted
-        port1.onmessage = () => delays.push(performance.now() - timeStamp);
-        port2.postMessage(0);
-    }), true);
+    [window.delays, window.work] = [[], []];
+    const afterThisTask = (run) => scheduler.postTask(run, { priority: "user-blocking" });
+    addEventListener("keydown", ({ timeStamp }) => {
+        let handled;
+        addEventListener("input", () => { handled = performance.now(); }, { once: true });
+        requestAnimationFrame(() => {
+            const idle = performance.now() - (handled ?? performance.now());  // until the display's next frame
+            afterThisTask(() => {
+                delays.push(performance.now() - timeStamp);
+                work.push(delays.at(-1) - idle);
+            });
+        });
+    }, true);
 }"""
 TAP_AUDIO = """() => {
     const context = new AudioContext({ sampleRate: 48000 }), tap = context.createScriptProcessor(512, 1, 1);
@@ -107,7 +116,7 @@ def time_typing(browser: Browser, url: str) -> str:
         page.keyboard.press("Alt+k")
         page.wait_for_function("() => audio.currentTime > 14000.2")
         page.keyboard.type("the quick brown fox jumps over a lazy dog " * 5, delay=120)
-        return spread(page.evaluate("delays.slice(2)"))
+        return f"{spread(page.evaluate('delays'))}; without the wait for a frame, {spread(page.evaluate('work'))}"
 
 
 def check_seeking(browser: Browser, url: str) -> str:
@@ -127,15 +136,45 @@ def check_seeking(browser: Browser, url: str) -> str:
     return f"off by {spread(errors)}; sound after {spread(waits)}"
 
 
+def keep_busy(server: Server, speech: Path) -> None:
+    for _ in range(6):
+        server.api.post("/recordings", params={"name": speech.name}, content=speech.read_bytes() + os.urandom(8))
+    while not any(one["progress"] for one in server.api.get("/recordings").json()):
+        time.sleep(0.5)
+
+
+def time_calls(server: Server, archive: Archive, speech: Path) -> str:
+    """The calls that the pages make, without twenty browsers on the server's own cores."""
+    draft, times, typed = server.api.get("/recordings/1/transcript").json(), [], set()
+    keep_busy(server, speech)
+
+    def edit(turn: dict) -> None:
+        base, chance, position = draft["version"], random.Random(turn["position"]), turn["position"]
+        for number in range(ROUNDS):
+            time.sleep(chance.uniform(0, 4))
+            typed.add(word := f"виклик{position}x{number}")
+            edits = [{"start": position, "stop": position + 1, "turns": [turn | {"words": [word, *turn["words"]]}]}]
+            answer = server.api.post("/recordings/1/edits", json={"base": base, "edits": edits, "token": word})
+            times.append(answer.raise_for_status().elapsed.total_seconds() * 1000)
+            changes = answer.json()
+            base, turn = changes["version"], next(one for one in changes["turns"] if one["position"] == position)
+
+    with ThreadPoolExecutor(EDITORS) as pool:
+        list(pool.map(edit, draft["turns"][5 :: len(draft["turns"]) // (EDITORS + 1)][:EDITORS]))
+    return outcome(server, archive, times, typed)
+
+
+def outcome(server: Server, archive: Archive, times: list[float], typed: set[str]) -> str:
+    assert server.api.get("/recordings", params={"state": "running"}).json(), "the transcription ended too soon"
+    return f"{spread(times)}; lost {len(typed - set(archive.transcript(1).text.split()))} of {len(typed)} words"
+
+
 def time_crowd(browser: Browser, server: Server, archive: Archive, speech: Path) -> str:
     """Each editor types a word of their own into their own turn, and autosave does the rest."""
     turns = archive.transcript(1).turns
     starts = [turn.start_ms / 1000 for turn in turns[10 :: len(turns) // (EDITORS + 1)]][:EDITORS]
     pages = [opened(browser, f"{server.url}/recordings/1?t={start}") for start in starts]
-    for copy in range(6):
-        server.api.post("/recordings", params={"name": speech.name}, content=speech.read_bytes() + bytes(copy))
-    while not any(one["progress"] for one in server.api.get("/recordings").json()):
-        time.sleep(0.5)
+    keep_busy(server, speech)
     times, typed = [], set()
     for page in pages:
         page.evaluate("performance.clearResourceTimings()")
@@ -143,13 +182,12 @@ def time_crowd(browser: Browser, server: Server, archive: Archive, speech: Path)
         typed.add(word := f"правка{number}")
         pages[number % EDITORS].keyboard.insert_text(f"{word} ")
         time.sleep(0.1)
-    assert server.api.get("/recordings", params={"state": "running"}).json(), "the transcription ended too soon"
     for page in pages:
         page.wait_for_selector(".save-state[data-state=saved]")
         saves = "performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('/edits'))"
         times += page.evaluate(f"{saves}.map((one) => one.duration)")
         page.close()
-    return f"{spread(times)}; lost {len(typed - set(archive.transcript(1).text.split()))} of {len(typed)} words"
+    return outcome(server, archive, times, typed)
 
 
 def time_copy(speech: Path) -> str:
@@ -180,6 +218,7 @@ def main(data: Path, speech: Path, parts: list[str]) -> None:
                 "open": lambda: f"{time_opening(browser, usual)}; at 40 hours {time_opening(browser, tenfold)}",
                 "seeking": lambda: check_seeking(browser, usual),
                 "typing": lambda: time_typing(browser, usual),
+                "calls": lambda: time_calls(server, archive, speech),
                 "crowd": lambda: time_crowd(browser, server, archive, speech),
             }
             for name in (name for name in measures if name in parts):
@@ -189,4 +228,4 @@ def main(data: Path, speech: Path, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["open", "seeking", "typing", "crowd", "copy"])
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["open", "seeking", "typing", "calls", "crowd", "copy"])

@@ -31,7 +31,7 @@ def to_json(transcript: Transcript) -> str:
         "provenance": asdict(transcript.provenance),
         "missed": [omission_fields(part) for part in transcript.missed],
         "speakers": [speaker_fields(one) for one in transcript.speakers],
-        "turns": [turn_fields(turn) for turn in transcript.turns],
+        "turns": [_turn(turn) for turn in transcript.turns],
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
 
@@ -44,7 +44,7 @@ def speaker_fields(speaker: Speaker) -> dict[str, object]:
     return {"label": speaker.label, "name": speaker.name, "naming": speaker.naming}
 
 
-def turn_fields(turn: Turn) -> dict[str, object]:
+def _turn(turn: Turn) -> dict[str, object]:
     words = [
         {
             "text": word.text,

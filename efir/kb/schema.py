@@ -98,6 +98,8 @@ revisions = Table(
     Column("author", String, nullable=False),
     Column("before", JSON, nullable=False),  # the rows of `turns` that it took out
     Column("after", JSON, nullable=False),  # and those that it put in
+    Column("gone", JSON),  # the positions alone of each, which every other editor's save must read
+    Column("come", JSON),
     Column("token", String),  # the editor's own mark on a save, so that one sent twice is stored once
     sqlite_autoincrement=True,
 )

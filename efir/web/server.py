@@ -1,5 +1,6 @@
 """Listens, and decides by the address whether a login is needed."""
 
+import gc
 import socket
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -38,6 +39,7 @@ def serve(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio sets it only on sockets of its own
         app = create_app(archive, settings, login=login, upload_limit=upload_limit)
         config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=STOP_S)
+        gc.freeze()  # or each long transcript has the collector walk every imported object
         bound, port = listener.getsockname()[:2]
         on_ready(f"http://{f'[{bound}]' if ':' in bound else bound}:{port}", login)
         uvicorn.Server(config).run([listener])

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from efir import transcript
 from efir.kb import revisions
+from efir.kb.revisions.records import TurnRow
 from efir.kb.schema import LARGEST_ID
 from efir.web.context import Line
 
@@ -56,6 +57,27 @@ class Turn(BaseModel):
     end: float
     text: str
     words: list[Word]
+
+
+def stored_turn(position: int, row: TurnRow) -> dict[str, object]:
+    """A `Turn`, straight from its row: through records and models, four hours would take half a second."""
+    words = [
+        {"text": w[0], "start": w[1] / 1000, "end": w[2] / 1000, "confidence": w[3], "language": w[4], "spoken": w[5]}
+        for w in row["words"]
+    ]
+    for word, fields in zip(words, row["words"], strict=True):
+        if len(fields) > 6:
+            word["alternatives"] = [{"text": text, "score": score} for text, score in fields[6:]]
+    times = {"start": row["start_ms"] / 1000, "end": row["end_ms"] / 1000}
+    text = " ".join([word["text"] for word in words])
+    return {
+        "position": position,
+        "speaker": row["speaker"],
+        "language": row["language"],
+        **times,
+        "text": text,
+        "words": words,
+    }
 
 
 class Version(BaseModel):

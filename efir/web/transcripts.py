@@ -1,19 +1,19 @@
 """The text of a recording, for editors: reading it, saving edits, and following other people's."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Query
-from fastapi.responses import JSONResponse
+import orjson
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from efir.exports.json import omission_fields, speaker_fields, turn_fields
+from efir.exports.json import omission_fields, speaker_fields
 from efir.kb import Archive, revisions
 from efir.kb.originals import original_of
 from efir.transcript import OmissionKind
 from efir.web.access import Editor, Viewer
 from efir.web.context import Line, RecordingId, TheArchive
 from efir.web.media import video_type
-from efir.web.shapes import Number, Speaker, Turn, TypedTurn, Version
+from efir.web.shapes import Number, Speaker, Turn, TypedTurn, Version, stored_turn
 
 router = APIRouter(tags=["transcripts"])
 
@@ -56,7 +56,7 @@ class Save(BaseModel):
 @router.get("/recordings/{id}/transcript", response_model=Draft)
 def read_transcript(
     _: Viewer, archive: TheArchive, recording_id: RecordingId, transcript: Number | None = None, revision: Number = 0
-) -> JSONResponse:
+) -> Response:
     """All the turns: as they are now, or in the version that `transcript` and `revision` name."""
     original = original_of(archive.database, recording_id)
     draft = archive.revisions.draft(recording_id, revisions.Version(transcript, revision) if transcript else None)
@@ -66,30 +66,30 @@ def read_transcript(
         "missed": [omission_fields(omission) for omission in original.missed],
         "video": video_type(original) is not None,
     }
-    return JSONResponse(_changes(archive, draft) | facts)
+    return _answer(archive, draft, **facts)
 
 
 @router.get("/recordings/{id}/changes", response_model=Changes)
 def read_changes(
     _: Viewer, archive: TheArchive, recording_id: RecordingId, base: Annotated[Version, Query()]
-) -> JSONResponse:
+) -> Response:
     """What has changed since a version. 409 if the recording shows another transcript now."""
-    return JSONResponse(_changes(archive, archive.revisions.changes(recording_id, base.stored())))
+    return _answer(archive, archive.revisions.changes(recording_id, base.stored()))
 
 
 @router.post("/recordings/{id}/edits", response_model=Changes)
-def save_edits(caller: Editor, archive: TheArchive, recording_id: RecordingId, save: Save) -> JSONResponse:
+def save_edits(caller: Editor, archive: TheArchive, recording_id: RecordingId, save: Save) -> Response:
     """Stores one revision, and returns all changes since `base`. 409 if someone has changed one of these turns."""
     edits = [revisions.Edit(range(edit.start, edit.stop), [turn.typed() for turn in edit.turns]) for edit in save.edits]
     draft = archive.revisions.edit(recording_id, save.base.stored(), edits, caller.name, save.token)
-    return JSONResponse(_changes(archive, draft))
+    return _answer(archive, draft)
 
 
-def _changes(archive: Archive, draft: revisions.Draft) -> dict[str, Any]:
-    """Plain values: checking 40,000 words against their model would double the time."""
-    return {
+def _answer(archive: Archive, draft: revisions.Draft, **facts: object) -> Response:
+    changes = {
         "version": {"transcript": draft.version.transcript_id, "revision": draft.version.revision},
-        "turns": [{"position": position, **turn_fields(turn)} for position, turn in draft.turns.items() if turn],
-        "gone": [position for position, turn in draft.turns.items() if turn is None],
+        "turns": [stored_turn(position, row) for position, row in draft.rows.items() if row],
+        "gone": [position for position, row in draft.rows.items() if row is None],
         "speakers": [speaker_fields(speaker) for speaker in archive.voices.speakers(draft.version.transcript_id)],
     }
+    return Response(orjson.dumps(changes | facts), media_type="application/json")

@@ -41,6 +41,7 @@ export class ApiError extends Error {
 export const api = createClient<paths>();
 api.use({
   onRequest({ request }) {
+    if (request.method === "GET") return;
     for (const [name, value] of Object.entries(credentials())) request.headers.set(name, value);
   },
   async onResponse({ response, schemaPath }) {

@@ -22,8 +22,8 @@ from efir.kb.revisions.records import (
     read_turn,
     record_revision,
     revision_row,
+    rows_of,
     shown_transcript,
-    turns_of,
     version_of,
     with_names,
 )
@@ -54,7 +54,8 @@ class Revisions:
     ) -> Draft:
         """Stores the edits as one revision, unless one with this `token` is there already. Returns the `changes`."""
         with self._database.transaction(writes=True) as connection:
-            return store_edits(connection, recording_id, base, edits, author, token)
+            store_edits(connection, recording_id, base, edits, author, token)
+        return self.changes(recording_id, base)
 
     def replace(self, recording_id: int, base: Version, run: range, new: Sequence[Turn], author: str) -> Draft:
         """One edit, of turns whose words all have times."""
@@ -70,8 +71,8 @@ class Revisions:
             if transcript.duration_ms != shown.duration_ms and not force:
                 lengths = f"{clock(transcript.duration_ms)}, and recording {recording_id} {clock(shown.duration_ms)}"
                 raise EditError(f"this transcript lasts {lengths}; check the id, or give --force")
-            current = turns_of(connection, shown)
-            positions, old = list(current), list(current.values())
+            current = rows_of(connection, shown)
+            positions, old = list(current), list(map(read_turn, current.values()))
             names = names_of(connection, shown.id)
             # A speaker may have been renamed since the export.
             labels = {one.shown: one.label for one in transcript.speakers if one.shown != names.get(one.label)}

@@ -37,7 +37,7 @@ class Change:
     def refuse_stale(self, run: range, later: Sequence[Row[Any]]) -> None:
         beside = [row["position"] for rows in self.neighbours(run) for row in rows] if not run else []
         for revision in later:
-            gone, come = ({row["position"] for row in rows} for rows in (revision.before, revision.after))
+            gone, come = set(revision.gone), set(revision.come)
             # Two people who type the same missing sentence touch no turn in common, only the place.
             is_place_taken = not run and (run.start - 1 in gone - come or not (come - gone).isdisjoint(beside))
             if is_place_taken or any(position in run for position in gone | come):

@@ -11,11 +11,12 @@ from efir.kb.revisions.records import (
     ConflictError,
     Draft,
     EditError,
+    TurnRow,
     Version,
     later_revisions,
     read_turn,
+    rows_of,
     shown_transcript,
-    turns_of,
     version_of,
 )
 from efir.kb.revisions.retiming import Surroundings, TypedTurn, retimed
@@ -36,34 +37,34 @@ def draft_at(connection: Connection, recording_id: int, version: Version) -> Dra
     own = select(transcripts).filter_by(id=version.transcript_id, recording_id=recording_id)
     if (row := connection.execute(own).first()) is None or version > version_of(connection, row):
         raise ConflictError(f"recording {recording_id} has no such version")
-    found: dict[int, Turn | None] = dict(turns_of(connection, row))
+    found: dict[int, TurnRow | None] = dict(rows_of(connection, row))
     for revision in reversed(later_revisions(connection, row.id, version.revision)):
         found |= {one["position"]: None for one in revision.after}
-        found |= {one["position"]: read_turn(one) for one in revision.before}
+        found |= {one["position"]: one for one in revision.before}
     return Draft(version, {position: found[position] for position in sorted(found) if found[position]})
 
 
 def changes_since(connection: Connection, shown: Row[Any], base: Version) -> Draft:
     now = _checked_version(connection, shown, base)
-    later = later_revisions(connection, shown.id, base.revision) if now != base else []
-    touched = sorted({row["position"] for one in later for row in one.before + one.after})
+    later = later_revisions(connection, shown.id, base.revision, with_turns=False) if now != base else []
+    touched = sorted({position for one in later for position in one.gone + one.come})
     rows = connection.execute(select(turns).filter_by(transcript_id=shown.id).where(turns.c.position.in_(touched)))
-    return Draft(now, dict.fromkeys(touched) | {row.position: read_turn(row._asdict()) for row in rows})
+    return Draft(now, dict.fromkeys(touched) | {row.position: row._asdict() for row in rows})
 
 
 def store_edits(
     connection: Connection, recording_id: int, base: Version, edits: Sequence[Edit], author: str, token: str | None
-) -> Draft:
+) -> None:
     shown = shown_transcript(connection, recording_id)
     _checked_version(connection, shown, base)
     sent_before = select(revisions.c.id).filter_by(transcript_id=shown.id, token=token)
     if token and connection.scalar(sent_before.where(revisions.c.id > base.revision)):
-        return changes_since(connection, shown, base)
+        return
     bounds = [0, *(bound for run, _ in edits for bound in (run.start, run.stop)), END]
     if any(one > other for one, other in pairwise(bounds)):
         raise EditError(f"{', '.join(str(run) for run, _ in edits[:3])} is not a run of positions, or runs in order")
     change = Change(connection, shown)
-    later = later_revisions(connection, change.transcript_id, base.revision)
+    later = later_revisions(connection, change.transcript_id, base.revision, with_turns=False)
     for run, new in edits:
         change.refuse_stale(run, later)
         if bool(run) != bool(change.rows(within(run), 1)) or not (run or new):
@@ -71,7 +72,6 @@ def store_edits(
     for edit in reversed(_joined(change, edits)):  # making room moves only later turns
         change.splice(edit.run, _timed(change, shown, edit))
     change.record(author, token)
-    return changes_since(connection, shown_transcript(connection, recording_id), base)
 
 
 def _checked_version(connection: Connection, shown: Row[Any], base: Version) -> Version:

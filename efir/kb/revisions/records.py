@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, insert, select
@@ -32,11 +33,16 @@ class Version(NamedTuple):
     revision: int  # 0 before any edit
 
 
-class Draft(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Draft:
     """Turns by position, each with its speaker's label. None stands where a turn has gone."""
 
     version: Version
-    turns: dict[int, Turn | None]
+    rows: Mapping[int, TurnRow | None]
+
+    @cached_property
+    def turns(self) -> dict[int, Turn | None]:
+        return {position: read_turn(row) if row else None for position, row in self.rows.items()}
 
 
 class Revision(NamedTuple):
@@ -61,10 +67,10 @@ def version_of(connection: Connection, shown: Row[Any]) -> Version:
     return Version(shown.id, (shown.edited_from and connection.scalar(newest)) or 0)
 
 
-def turns_of(connection: Connection, shown: Row[Any]) -> dict[int, Turn]:
+def rows_of(connection: Connection, shown: Row[Any]) -> dict[int, TurnRow]:
     """By the positions that they have in the copy, or will have."""
     rows = connection.execute(select(turns).filter_by(transcript_id=shown.id).order_by(turns.c.position))
-    return {row.position if shown.edited_from else (row.position + 1) * GAP: read_turn(row._asdict()) for row in rows}
+    return {row.position if shown.edited_from else (row.position + 1) * GAP: row._asdict() for row in rows}
 
 
 def read_turn(row: TurnRow) -> Turn:
@@ -96,14 +102,19 @@ def record_revision(
         created_at=datetime.now(UTC),
         author=author,
         token=token,
+        gone=sorted(before),
+        come=sorted(after),
         before=[before[position] for position in sorted(before)],
         after=[after[position] for position in sorted(after)],
     )
     return int(connection.execute(new.returning(revisions.c.id)).scalar_one())
 
 
-def later_revisions(connection: Connection, transcript_id: int, number: int) -> Sequence[Row[Any]]:
-    query = select(revisions).filter_by(transcript_id=transcript_id).where(revisions.c.id > number)
+def later_revisions(
+    connection: Connection, transcript_id: int, number: int, *, with_turns: bool = True
+) -> Sequence[Row[Any]]:
+    columns = (column for column in revisions.c if with_turns or column.name not in ("before", "after"))
+    query = select(*columns).filter_by(transcript_id=transcript_id).where(revisions.c.id > number)
     return connection.execute(query.order_by(revisions.c.id)).all()
 
 

@@ -1,6 +1,6 @@
 /** Opens a recording, and waits for one that is still being transcribed. */
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { answer, api, type Schemas } from "../api";
 import { texts } from "../texts";
 import { reasonOf } from "../ui/reasons";
@@ -28,7 +28,7 @@ export function EditorPage({ id }: { id: number }) {
   const notice = useSignal<"opening" | "waiting" | Error>("opening");
   const attempt = useSignal(0);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     let isWanted = true;
     async function load() {
       const recording = await answer(api.GET("/api/recordings/{id}", { params: { path: { id } } }));

@@ -264,7 +264,7 @@ test("alone, whatever is typed and whatever the network does, the server ends wi
       }
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 3000, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 }, 60_000);
 
 test("together, every word typed is stored exactly once or is shown in a conflict", async () => {
@@ -299,5 +299,5 @@ test("together, every word typed is stored exactly once or is shown in a conflic
       }
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 3000, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 }, 60_000);

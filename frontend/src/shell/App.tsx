@@ -1,6 +1,6 @@
 /** Decides between the pages, the login and a server that does not answer. */
 import { Unplug } from "lucide-preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { readSession, type Schemas, session } from "../api";
 import { texts } from "../texts";
 import { Blank } from "../ui/Page";
@@ -38,7 +38,7 @@ export function App() {
 function Connecting() {
   const [fault, setFault] = useState<unknown>();
   const connect = () => readSession().catch(setFault);
-  useEffect(() => {
+  useLayoutEffect(() => {
     connect();
     const timer = setInterval(connect, RETRY_MS);
     return () => clearInterval(timer);

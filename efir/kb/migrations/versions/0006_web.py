@@ -11,6 +11,16 @@ def upgrade() -> None:
     op.add_column("recordings", sa.Column("review", sa.String))
     op.add_column("recordings", sa.Column("progress", sa.Float))
     op.add_column("revisions", sa.Column("token", sa.String))
+    for name in ("gone", "come"):
+        op.add_column("revisions", sa.Column(name, sa.JSON))
+    revisions = sa.table(
+        "revisions", sa.column("id"), *(sa.column(n, sa.JSON) for n in "before after gone come".split())
+    )
+    connection = op.get_bind()
+    for number in connection.scalars(sa.select(revisions.c.id)).all():
+        sides = connection.execute(sa.select(revisions.c.before, revisions.c.after).filter_by(id=number)).one()
+        gone, come = ([row["position"] for row in rows] for rows in sides)
+        connection.execute(revisions.update().filter_by(id=number).values(gone=gone, come=come))
     op.add_column("speakers", sa.Column("is_local", sa.Boolean))
     op.create_table(
         "users",

@@ -5,7 +5,7 @@ import { preference } from "../../preferences";
 
 export const RATES = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2];
 export const SKIP_S = 3;
-const TICK_MS = 40;
+const TICK_MS = 70; // shorter than a word; each tick costs a frame that a keystroke may have to wait for
 const PREVIEW_S = 2.5;
 
 export const rate = preference("rate", 1);
