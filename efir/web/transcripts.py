@@ -59,7 +59,9 @@ def read_transcript(
 ) -> Response:
     """All the turns: as they are now, or in the version that `transcript` and `revision` name."""
     original = original_of(archive.database, recording_id)
-    draft = archive.revisions.draft(recording_id, revisions.Version(transcript, revision) if transcript else None)
+    draft = archive.revisions.stored_draft(
+        recording_id, revisions.Version(transcript, revision) if transcript else None
+    )
     facts = {
         "content": original.source.sha256,
         "duration": original.duration_ms / 1000,
@@ -85,7 +87,7 @@ def save_edits(caller: Editor, archive: TheArchive, recording_id: RecordingId, s
     return _answer(archive, draft)
 
 
-def _answer(archive: Archive, draft: revisions.Draft, **facts: object) -> Response:
+def _answer(archive: Archive, draft: revisions.StoredDraft, **facts: object) -> Response:
     changes = {
         "version": {"transcript": draft.version.transcript_id, "revision": draft.version.revision},
         "turns": [stored_turn(position, row) for position, row in draft.rows.items() if row],

@@ -15,6 +15,7 @@ from efir.kb.revisions.records import (
     Draft,
     EditError,
     Revision,
+    StoredDraft,
     Version,
     later_revisions,
     names_of,
@@ -31,27 +32,42 @@ from efir.kb.revisions.retiming import TypedTurn
 from efir.kb.schema import LARGEST_ID, revisions, transcripts, turns
 from efir.transcript import Transcript, Turn, clock
 
-__all__ = ["ConflictError", "Draft", "Edit", "EditError", "Revision", "Revisions", "TypedTurn", "Version"]
+__all__ = [
+    "ConflictError",
+    "Draft",
+    "Edit",
+    "EditError",
+    "Revision",
+    "Revisions",
+    "StoredDraft",
+    "TypedTurn",
+    "Version",
+]
 
 
 class Revisions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def draft(self, recording_id: int, version: Version | None = None) -> Draft:
-        """All the turns, to start editing from: as they are now, or as they were."""
+    def draft(self, recording_id: int) -> Draft:
+        """All the turns, to start editing from."""
+        stored = self.stored_draft(recording_id)
+        return Draft(stored.version, stored.turns)
+
+    def stored_draft(self, recording_id: int, version: Version | None = None) -> StoredDraft:
+        """As they are now, or as they were."""
         with self._database.transaction() as connection:
             shown = shown_transcript(connection, recording_id)
             return draft_at(connection, recording_id, version or version_of(connection, shown))
 
-    def changes(self, recording_id: int, base: Version) -> Draft:
+    def changes(self, recording_id: int, base: Version) -> StoredDraft:
         """Only what has changed since `base`, by anyone: laid over the editor's draft, it brings that up to date."""
         with self._database.transaction() as connection:
             return changes_since(connection, shown_transcript(connection, recording_id), base)
 
     def edit(
         self, recording_id: int, base: Version, edits: Sequence[Edit], author: str, token: str | None = None
-    ) -> Draft:
+    ) -> StoredDraft:
         """Stores the edits as one revision, unless one with this `token` is there already. Returns the `changes`."""
         with self._database.transaction(writes=True) as connection:
             store_edits(connection, recording_id, base, edits, author, token)
@@ -59,7 +75,8 @@ class Revisions:
 
     def replace(self, recording_id: int, base: Version, run: range, new: Sequence[Turn], author: str) -> Draft:
         """One edit, of turns whose words all have times."""
-        return self.edit(recording_id, base, [Edit(run, new)], author)
+        changes = self.edit(recording_id, base, [Edit(run, new)], author)
+        return Draft(changes.version, changes.turns)
 
     def revise(self, recording_id: int, transcript: Transcript, author: str, *, force: bool = False) -> Revision | None:
         """Stores the turns that differ from the recording's, if any do.

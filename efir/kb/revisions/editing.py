@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, select
 from efir.kb.revisions.change import Change, within
 from efir.kb.revisions.records import (
     ConflictError,
-    Draft,
     EditError,
+    StoredDraft,
     TurnRow,
     Version,
     later_revisions,
@@ -33,7 +33,7 @@ class Edit(NamedTuple):
     turns: Sequence[Turn | TypedTurn]
 
 
-def draft_at(connection: Connection, recording_id: int, version: Version) -> Draft:
+def draft_at(connection: Connection, recording_id: int, version: Version) -> StoredDraft:
     own = select(transcripts).filter_by(id=version.transcript_id, recording_id=recording_id)
     if (row := connection.execute(own).first()) is None or version > version_of(connection, row):
         raise ConflictError(f"recording {recording_id} has no such version")
@@ -41,15 +41,15 @@ def draft_at(connection: Connection, recording_id: int, version: Version) -> Dra
     for revision in reversed(later_revisions(connection, row.id, version.revision)):
         found |= {one["position"]: None for one in revision.after}
         found |= {one["position"]: one for one in revision.before}
-    return Draft(version, {position: found[position] for position in sorted(found) if found[position]})
+    return StoredDraft(version, {position: found[position] for position in sorted(found) if found[position]})
 
 
-def changes_since(connection: Connection, shown: Row[Any], base: Version) -> Draft:
+def changes_since(connection: Connection, shown: Row[Any], base: Version) -> StoredDraft:
     now = _checked_version(connection, shown, base)
     later = later_revisions(connection, shown.id, base.revision, with_turns=False) if now != base else []
     touched = sorted({position for one in later for position in one.gone + one.come})
     rows = connection.execute(select(turns).filter_by(transcript_id=shown.id).where(turns.c.position.in_(touched)))
-    return Draft(now, dict.fromkeys(touched) | {row.position: row._asdict() for row in rows})
+    return StoredDraft(now, dict.fromkeys(touched) | {row.position: row._asdict() for row in rows})
 
 
 def store_edits(

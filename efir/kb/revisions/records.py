@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, insert, select
@@ -33,14 +32,20 @@ class Version(NamedTuple):
     revision: int  # 0 before any edit
 
 
-@dataclasses.dataclass(frozen=True)
-class Draft:
+class Draft(NamedTuple):
     """Turns by position, each with its speaker's label. None stands where a turn has gone."""
+
+    version: Version
+    turns: dict[int, Turn | None]
+
+
+class StoredDraft(NamedTuple):
+    """A draft as rows, which is much the quicker for whoever only passes it on."""
 
     version: Version
     rows: Mapping[int, TurnRow | None]
 
-    @cached_property
+    @property
     def turns(self) -> dict[int, Turn | None]:
         return {position: read_turn(row) if row else None for position, row in self.rows.items()}
 
