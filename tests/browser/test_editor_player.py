@@ -74,3 +74,15 @@ def write_video(path):
         frame = av.AudioFrame.from_ndarray(sample()[None, :80_000], "flt", "mono")
         frame.sample_rate = 16_000
         container.mux([*sound.encode(frame), *sound.encode(None), *picture.encode(None)])
+
+
+def test_the_text_follows_the_audio_and_the_place_is_kept(archive, server, new_context):
+    archive.store(SAMPLE, transcript(*(f"репліка{number}" for number in range(10))))
+    page = new_context(viewport={"width": 1366, "height": 520}).new_page()
+    editor = Editor(page, server)
+    expect(editor.turns.last).not_to_be_in_viewport()
+    editor.keys.press("Alt+k")
+    expect(editor.turns.last).to_be_in_viewport(timeout=20_000)
+    page.get_by_role("link", name="Lexicon").click()
+    page.go_back()
+    expect(editor.turns.nth(7)).to_be_in_viewport()

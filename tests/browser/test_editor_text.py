@@ -37,7 +37,7 @@ def test_doubts_languages_and_omissions_are_marked_and_text_stays_text(editor):
     expect(editor.turns.locator(".unsure")).to_have_text(["«газі».", "Breaking"])
     expect(editor.turns.locator(".foreign[lang=en]")).to_have_text("Breaking")
     expect(editor.turns.last).to_have_attribute("data-when", "0:06 · RU")
-    expect(editor.turns.locator(".omission")).to_have_text(["Damaged audio · 0:01", "Missed speech · 0:02"])
+    expect(editor.turns.locator(".omission")).to_have_text(["Damaged audio, 1 sec", "Missed speech, 2 sec"])
     expect(editor.turns.first).to_contain_text(HOSTILE)
     assert editor.page.locator("img[src=x]").count() == 0
 
@@ -72,7 +72,7 @@ def test_missed_speech_that_is_typed_in_gets_its_span(editor, archive):
     editor.save()
     words = archive.transcript(1).turns[1].words
     assert (words[0].start_ms, words[3].end_ms, words[4].start_ms) == (3900, 5900, 6000)
-    expect(editor.turns.locator(".omission")).to_have_text(["Damaged audio · 0:01"])
+    expect(editor.turns.locator(".omission")).to_have_text(["Damaged audio, 1 sec"])
 
 
 def test_splitting_changing_and_joining_turns_is_undone_exactly(editor, archive):
@@ -133,3 +133,28 @@ def test_pasted_controls_and_odd_spaces_do_not_stop_the_save(editor, archive):
     editor.keys.insert_text("а\tб\x07в \u00a0 г\u2028д 10\u00a0000")
     editor.save()
     assert [word.text for word in archive.transcript(1).turns[1].words][1:7] == [*"абвгд", "10\u00a0000."]
+
+
+def test_retyping_or_pasting_whole_turns_keeps_their_speakers(editor, archive):
+    before = archive.transcript(1).turns
+    for keys in ("Control+a", "Control+x", "Control+v"):
+        editor.keys.press(keys)
+    editor.save()
+    assert archive.transcript(1).turns == before
+    editor.page.mouse.click(*editor.select("дні", "middle"), click_count=3)
+    editor.keys.type("Інше речення.")
+    editor.save()
+    first, second = archive.transcript(1).turns
+    assert (first.speaker, first.text, second) == ("S1", "Інше речення.", before[1])
+
+
+def test_undo_brings_back_exact_times_even_when_the_text_is_the_same(editor, archive):
+    before = archive.transcript(1).turns
+    editor.select("32 дні в")
+    for keys in ("Control+x", "Control+v"):
+        editor.keys.press(keys)
+        editor.save()
+    for _ in range(2):
+        editor.keys.press("Control+z")
+    editor.save()
+    assert archive.transcript(1).turns == before

@@ -5,6 +5,7 @@ import { answer, api, type Schemas } from "../api";
 import { texts } from "../texts";
 import { reasonOf } from "../ui/reasons";
 import { Desk } from "./desk";
+import { isRefusal } from "./sync";
 import { Workspace } from "./Workspace";
 
 const POLL_MS = 2000;
@@ -45,7 +46,10 @@ export function EditorPage({ id }: { id: number }) {
         setTimeout(() => attempt.value++, POLL_MS);
       }
     }
-    load().catch((error) => (notice.value = error));
+    load().catch((error) => {
+      notice.value = error;
+      if (!isRefusal(error)) setTimeout(() => attempt.value++, POLL_MS);
+    });
     return () => {
       isWanted = false;
       open.peek()?.desk.close();

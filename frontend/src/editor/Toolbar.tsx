@@ -1,4 +1,3 @@
-import { redo, undo } from "@codemirror/commands";
 import { type Signal, useComputed, useSignal } from "@preact/signals";
 import { History, Keyboard, Link, Redo2, ScanSearch, Search, Undo2, Users } from "lucide-preact";
 import { may } from "../api";
@@ -10,7 +9,6 @@ import type { Desk } from "./desk";
 import { Shortcuts, shortcutTexts } from "./panels/Shortcuts";
 import { isUnsure } from "./rows";
 import { labelled } from "./shortcuts";
-import { timeAt } from "./text/places";
 
 export type Side = "overview" | "history" | null;
 
@@ -41,8 +39,8 @@ const t = texts(
   },
 );
 
-async function copyLink({ id, pane: { view } }: Desk) {
-  const seconds = timeAt(view.state, view.state.selection.main.head) ?? 0;
+async function copyLink({ id, pane }: Desk) {
+  const seconds = pane.cursorTime;
   go(wordLink(id, seconds), { replace: true });
   try {
     await navigator.clipboard.writeText(location.href); // missing over plain HTTP
@@ -58,7 +56,6 @@ export function Toolbar({ desk, side }: { desk: Desk; side: Signal<Side> }) {
     desk.sync.stored.value.rows.reduce((sum, row) => sum + row.pieces.filter(isUnsure).length, 0),
   );
   const isSpoken = desk.spoken.value !== null;
-  const { view } = desk.written;
   return (
     <section class="toolbar" aria-label={t.tools}>
       <fieldset class="views" aria-label={t.view}>
@@ -77,17 +74,17 @@ export function Toolbar({ desk, side }: { desk: Desk; side: Signal<Side> }) {
       {may("editor") &&
         (
           [
-            ["undo", undo, Undo2],
-            ["redo", redo, Redo2],
+            ["undo", Undo2],
+            ["redo", Redo2],
           ] as const
-        ).map(([name, run, Icon]) => (
+        ).map(([name, Icon]) => (
           <button
             key={name}
             type="button"
             class="icon"
             disabled={isSpoken}
             {...labelled(name)}
-            onClick={() => [run(view), view.focus()]}
+            onClick={() => actions[name](desk)}
           >
             <Icon />
           </button>

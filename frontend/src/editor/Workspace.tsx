@@ -21,6 +21,7 @@ import { type Side, Toolbar } from "./Toolbar";
 import "./editor.css";
 import "./panels/panels.css";
 
+const KEEPING_FOCUS = ".toolbar > button, .views, .transport button, .timeline, .middle > aside button";
 const WIDE = "(min-width: 64rem)";
 
 /** Both views open at the same turn. */
@@ -34,6 +35,7 @@ function Sheet({ desk }: { desk: Desk }) {
       topLine.current = view.state.doc.lineAt(view.lineBlockAtHeight(view.scrollDOM.scrollTop + 16).from).number;
     };
     holder.current?.replaceChildren(view.dom);
+    view.focus();
     view.dispatch({
       effects: EditorView.scrollIntoView(doc.line(Math.min(topLine.current, doc.lines)).from, {
         y: "start",
@@ -53,7 +55,8 @@ export function Workspace({ desk, recording }: { desk: Desk; recording: Schemas[
   const linked = address.value.searchParams.get("t");
 
   useLayoutEffect(() => {
-    if (Number(linked) > 0) desk.goTo(Number(linked));
+    const seconds = Number(linked ?? localStorage.getItem(`efir.place.${desk.id}`));
+    if (seconds > 0) desk.goTo(seconds);
     desk.pane.view.focus();
   }, [linked]);
 
@@ -61,11 +64,25 @@ export function Workspace({ desk, recording }: { desk: Desk; recording: Schemas[
     function onKey(event: KeyboardEvent) {
       const action = actionOf(event);
       if (!action || event.defaultPrevented || document.querySelector("dialog:modal")) return;
+      const hasOwnUndo = (event.target as Element).matches("input:not([type=checkbox]), .cm-content");
+      if (hasOwnUndo && (action === "undo" || action === "redo")) return;
       event.preventDefault();
       actions[action](desk);
     }
-    addEventListener("keydown", onKey, { capture: true });
-    return () => removeEventListener("keydown", onKey, { capture: true });
+    const left = new AbortController();
+    const keepPlace = () => localStorage.setItem(`efir.place.${desk.id}`, String(desk.player.time.peek()));
+    addEventListener("keydown", onKey, { capture: true, signal: left.signal });
+    addEventListener("pagehide", keepPlace, left);
+    // A click on these leaves the cursor in the text.
+    addEventListener(
+      "mousedown",
+      (event) => (event.target as Element).closest(KEEPING_FOCUS) && event.preventDefault(),
+      left,
+    );
+    return () => {
+      left.abort();
+      keepPlace();
+    };
   }, []);
 
   return (

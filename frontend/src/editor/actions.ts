@@ -1,4 +1,5 @@
 /** What each of the page's keys does. */
+import { redo, undo } from "@codemirror/commands";
 import { openSearchPanel } from "@codemirror/search";
 import { EditorView } from "@codemirror/view";
 import { texts } from "../texts";
@@ -7,7 +8,7 @@ import type { Desk } from "./desk";
 import { RATES, rate, SKIP_S } from "./player/player";
 import { isUnsure, textOf } from "./rows";
 import type { Action } from "./shortcuts";
-import { nextWord, timeAt } from "./text/places";
+import { nextWord } from "./text/places";
 
 const t = texts({ none: "No unsure words are left.", or: "or" }, { none: "Непевних слів не лишилося.", or: "або" });
 
@@ -41,8 +42,8 @@ export const actions: Record<Action, (desk: Desk) => unknown> = {
   play: ({ player }) => player.toggle(),
   rewind: ({ player }) => player.skip(-SKIP_S),
   forward: ({ player }) => player.skip(SKIP_S),
-  playHere({ player, pane: { view } }) {
-    player.seek(timeAt(view.state, view.state.selection.main.head) ?? player.time.value);
+  playHere({ player, pane }) {
+    player.seek(pane.cursorTime);
     player.play();
   },
   slower: () => changeRate(-1),
@@ -53,6 +54,8 @@ export const actions: Record<Action, (desk: Desk) => unknown> = {
     const { left = 0, top = 0, bottom = 0 } = view.coordsAtPos(view.state.selection.main.head) ?? {};
     if (!view.state.readOnly) turnMenu.value = new DOMRect(left, top, 0, bottom - top);
   },
+  undo: ({ written }) => undo(written.view),
+  redo: ({ written }) => redo(written.view),
   find: ({ pane }) => openSearchPanel(pane.view),
   save: ({ autosave }) => autosave.now(),
 };

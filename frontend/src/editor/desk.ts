@@ -14,7 +14,8 @@ import { Player } from "./player/player";
 import { asSpoken, type Row } from "./rows";
 import { type Sheet, Sync } from "./sync";
 import { alternatives } from "./text/alternatives";
-import { joinBeside, splitTurn } from "./text/commands";
+import { boundaries } from "./text/boundaries";
+import { splitTurn } from "./text/commands";
 import { rowsIn, showing } from "./text/field";
 import { type TypedName, watchNames } from "./text/names";
 import { Pane } from "./text/pane";
@@ -56,12 +57,8 @@ export class Desk {
       EditorState.readOnly.of(!may("editor")),
       history({ minDepth: 1000 }),
       alternatives,
-      keymap.of([
-        { key: "Enter", run: splitTurn, shift: splitTurn },
-        { key: "Backspace", run: joinBeside(-1) },
-        { key: "Delete", run: joinBeside(0) },
-        ...historyKeymap,
-      ]),
+      boundaries,
+      keymap.of([{ key: "Enter", run: splitTurn, shift: splitTurn }, ...historyKeymap]),
       watchNames((name) => queueMicrotask(() => (this.typedName.value = name))),
       EditorView.updateListener.of(({ transactions }) => {
         const isEdit = (one: Transaction) =>
@@ -84,8 +81,10 @@ export class Desk {
 
   showSpoken(isShown: boolean): void {
     const rows = rowsIn(this.written.view.state);
+    const seconds = this.pane.cursorTime;
     this.spoken.peek()?.destroy();
     this.spoken.value = isShown ? this.newPane(rows.map(asSpoken), EditorState.readOnly.of(true)) : null;
+    this.pane.reveal(seconds, { scrolls: false });
   }
 
   close(): void {

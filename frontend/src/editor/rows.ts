@@ -104,7 +104,10 @@ function remembered(describe: (row: Row) => string): (row: Row) => string {
 export const wording = remembered((row) => `${row.speaker}\n${row.language}\n${tidied(row.text)}`);
 
 /** All that a save would change. */
-export const content = remembered((row) => `${wording(row)}\n${row.pieces.filter(isUnsure).length}`);
+export const content = remembered((row) => {
+  const words = row.pieces.map((piece) => `${piece.word?.start} ${piece.word?.end} ${isUnsure(piece)}`);
+  return `${wording(row)}\n${words}`;
+});
 
 export function typedTurn(row: Row): Schemas["TypedTurn"] {
   const words = row.pieces.map((piece) =>

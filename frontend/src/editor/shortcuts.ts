@@ -13,6 +13,8 @@ export const KEYS = {
   turnMenu: ["Alt+S"],
   find: ["Ctrl+F"],
   save: ["Ctrl+S"],
+  undo: ["Ctrl+Z"],
+  redo: ["Ctrl+Shift+Z"],
 };
 export type Action = keyof typeof KEYS;
 
@@ -22,8 +24,6 @@ export const TEXT_KEYS = {
   markRight: ["Alt+Enter"],
   split: ["Enter"],
   join: ["Backspace"],
-  undo: ["Ctrl+Z"],
-  redo: ["Ctrl+Shift+Z"],
 };
 
 export const actionNames = texts(

@@ -71,7 +71,7 @@ export function NameDialog({ desk, label, onClose }: { desk: Desk; label: string
           <option key={name} value={name} />
         ))}
       </datalist>
-      <label class="choice">
+      <label class="remember">
         <input type="checkbox" name="remember" defaultChecked />
         <span>
           {t.remember}

@@ -1,11 +1,11 @@
 /** Who says the cursor's turn, and in which language. */
-import { Check, Merge, Pencil, UserPlus } from "lucide-preact";
+import { Merge, Pencil, UserPlus } from "lucide-preact";
 import { colourOf, nameOf, numberOf } from "../../speakers";
 import { languageName, texts } from "../../texts";
 import { Menu } from "../../ui/Menu";
 import type { Desk } from "../desk";
 import { inLanguage, type Row } from "../rows";
-import { changeRows, cursorLine, joinAt } from "../text/commands";
+import { changeRows, cursorLine, joinToPrevious } from "../text/commands";
 import { rowsIn } from "../text/field";
 
 const LANGUAGES = ["uk", "ru", "en"];
@@ -30,7 +30,7 @@ const t = texts(
 
 export function TurnMenu({ desk, at, onName }: { desk: Desk; at: DOMRect; onName: (label: string) => void }) {
   const { view } = desk.written;
-  const { row, line, from } = cursorLine(view);
+  const { row, line } = cursorLine(view);
   const speakers = desk.sync.speakers.value;
   const labels = [...new Set(rowsIn(view.state).map((one) => one.speaker))].sort(
     (one, other) => numberOf(one) - numberOf(other),
@@ -52,41 +52,42 @@ export function TurnMenu({ desk, at, onName }: { desk: Desk; at: DOMRect; onName
         <Pencil />
         {t.name}
       </button>
-      <button type="button" disabled={line === 0} onClick={() => close(() => joinAt(view, from - 1))}>
+      <button type="button" disabled={line === 0} onClick={() => close(() => joinToPrevious(view))}>
         <Merge />
         {t.join}
       </button>
       <hr />
       <h3>{t.speaker}</h3>
-      {labels.map((speaker) => (
-        <button
-          key={speaker}
-          type="button"
-          aria-current={speaker === row.speaker}
-          onClick={change((old) => ({ ...old, speaker }))}
-        >
-          <span class={`dot voice-${colourOf(speaker)}`} />
-          {nameOf(speaker, speakers)}
-          {speaker === row.speaker && <Check class="aside" />}
+      <div class="chips">
+        {labels.map((speaker) => (
+          <button
+            key={speaker}
+            type="button"
+            aria-pressed={speaker === row.speaker}
+            onClick={change((old) => ({ ...old, speaker }))}
+          >
+            <span class={`dot voice-${colourOf(speaker)}`} />
+            {nameOf(speaker, speakers)}
+          </button>
+        ))}
+        <button type="button" onClick={change((old) => ({ ...old, speaker: unused }))}>
+          <UserPlus />
+          {t.added}
         </button>
-      ))}
-      <button type="button" onClick={change((old) => ({ ...old, speaker: unused }))}>
-        <UserPlus />
-        {t.added}
-      </button>
-      <hr />
+      </div>
       <h3>{t.language}</h3>
-      {[...new Set([...LANGUAGES, row.language])].map((code) => (
-        <button
-          key={code}
-          type="button"
-          aria-current={code === row.language}
-          onClick={change((old) => inLanguage(old, code))}
-        >
-          <span class="capital">{languageName(code)}</span>
-          {code === row.language && <Check class="aside" />}
-        </button>
-      ))}
+      <div class="chips">
+        {[...new Set([...LANGUAGES, row.language])].map((code) => (
+          <button
+            key={code}
+            type="button"
+            aria-pressed={code === row.language}
+            onClick={change((old) => inLanguage(old, code))}
+          >
+            <span class="capital">{languageName(code)}</span>
+          </button>
+        ))}
+      </div>
     </Menu>
   );
 }

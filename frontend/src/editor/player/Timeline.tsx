@@ -43,7 +43,7 @@ function Strip({ desk, from, seconds, draw }: StripProps) {
     const isPress = event.type === "pointerdown";
     if (isPress ? event.button : !canvas.current?.hasPointerCapture(event.pointerId)) return;
     if (isPress && draw === drawLanes) canvas.current?.setPointerCapture(event.pointerId);
-    desk.goTo(from.value + (event.offsetX / look.value.width) * seconds);
+    desk.goTo(from.value + (event.offsetX / (event.target as Element).clientWidth) * seconds);
   }
 
   return (

@@ -58,18 +58,9 @@ export const splitTurn: Command = (view) => {
   return true;
 };
 
-/** Takes out the line break at `at`. A space keeps the two words apart. */
-export function joinAt(view: EditorView, at: number): boolean {
-  const { state } = view;
-  if (state.readOnly || at < 0 || state.sliceDoc(at, at + 1) !== "\n") return false;
-  const insert = /^\S\n\S$/.test(state.sliceDoc(Math.max(0, at - 1), at + 2)) ? " " : "";
-  const selection = { anchor: at + insert.length };
-  view.dispatch({ changes: { from: at, to: at + 1, insert }, selection, scrollIntoView: true, userEvent: "delete" });
-  return true;
-}
-
-export function joinBeside(offset: 0 | -1): Command {
-  return (view) => view.state.selection.main.empty && joinAt(view, view.state.selection.main.head + offset);
+export function joinToPrevious(view: EditorView): void {
+  const { from } = cursorLine(view);
+  view.dispatch({ changes: { from: from - 1, to: from }, selection: { anchor: from - 1 }, userEvent: "delete" });
 }
 
 export const cursorLine = (view: EditorView) => rowAt(view.state, view.state.selection.main.head);

@@ -2,6 +2,7 @@
 import { type EditorState, Facet, type Range, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, ViewPlugin, WidgetType } from "@codemirror/view";
 import type { Schemas } from "../../api";
+import { language } from "../../preferences";
 import { colourOf, nameOf } from "../../speakers";
 import { clock } from "../../texts";
 import { hasPlace, type Omission, omissionNames } from "../omissions";
@@ -49,6 +50,9 @@ class OmissionChip extends WidgetType {
   }
 }
 
+const lasting = (seconds: number) =>
+  Math.round(seconds).toLocaleString(language.value, { style: "unit", unit: "second" });
+
 function wordMark(piece: Piece, row: Row): Decoration | null {
   const language = piece.word?.language ?? row.language;
   const classes = [
@@ -70,7 +74,7 @@ function chips(state: EditorState, missed: Omission[], from: number, to: number)
     if (kind === "speech_without_words" && last && last.start >= start && !last.spoken) return []; // typed in since
     const widget = new OmissionChip(
       start,
-      `${omissionNames[kind]}${end - start >= 1 ? ` · ${clock(end - start)}` : ""}`,
+      `${omissionNames[kind]}${end - start >= 1 ? `, ${lasting(end - start)}` : ""}`,
     );
     const before = spokenAt(state, start - 0.001);
     return Decoration.widget({ widget, side: before ? 1 : -1 }).range(before?.to ?? 0);

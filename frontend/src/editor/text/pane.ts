@@ -1,6 +1,6 @@
 /** One view of the text, written or spoken, tied to the player. */
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
+import { EditorView, placeholder, tooltips } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { texts } from "../../texts";
 import type { Player } from "../player/player";
@@ -14,7 +14,12 @@ import "./pane.css";
 const LINGER_S = 1; // a word stays lit this long into a pause
 const EARLY_S = 0.005; // browsers round the time that they seek to
 const TYPING_MS = 3000; // the text does not scroll away from under someone who is typing
-const t = texts({ transcript: "Transcript" }, { transcript: "Текст запису" });
+const OWN_SCROLL_MS = 500;
+const EDGE_PX = 24;
+const t = texts(
+  { transcript: "Transcript", empty: "No words were heard. You can type them here." },
+  { transcript: "Текст запису", empty: "Слів не почуто. Їх можна набрати тут." },
+);
 
 interface Options {
   rows: readonly Row[];
@@ -29,6 +34,9 @@ export class Pane {
   readonly view: EditorView;
   private readonly stops: (() => void)[];
   private typedAt = -Infinity;
+  private scrolledAt = -Infinity;
+  private litAt = 0;
+  private isAway = false;
 
   constructor(private readonly options: Options) {
     const { doc, extension } = rowsFrom(options.rows);
@@ -41,6 +49,7 @@ export class Pane {
       heard,
       changing.of([]),
       EditorView.lineWrapping,
+      tooltips({ tooltipSpace: (view) => view.scrollDOM.getBoundingClientRect() }),
       EditorView.cspNonce.of(document.querySelector<HTMLElement>("[nonce]")?.nonce ?? ""),
       EditorView.domEventHandlers({ click: (event) => this.click(event), mousedown: (event) => this.press(event) }),
       EditorView.updateListener.of(({ transactions }) => {
@@ -49,10 +58,19 @@ export class Pane {
       }),
     ];
     this.view = new EditorView({ state: EditorState.create({ doc, extensions }) });
+    this.view.scrollDOM.addEventListener("scroll", () => {
+      this.isAway ||= performance.now() - Math.max(this.scrolledAt, this.typedAt) > OWN_SCROLL_MS;
+    });
     this.stops = [
+      options.player.isPlaying.subscribe(() => (this.isAway = false)),
       effect(() => {
         const label = EditorView.contentAttributes.of({ "aria-label": t.transcript });
-        const effects = changing.reconfigure([surroundings.of(options.around()), findingPhrases(), label]);
+        const effects = changing.reconfigure([
+          surroundings.of(options.around()),
+          findingPhrases(),
+          label,
+          placeholder(t.empty),
+        ]);
         untracked(() => this.view.dispatch({ effects }));
       }),
       effect(() => {
@@ -62,10 +80,17 @@ export class Pane {
     ];
   }
 
-  /** Scrolls to the word at that time, and puts the cursor there. */
-  reveal(seconds: number): void {
+  get cursorTime(): number {
+    return timeAt(this.view.state, this.view.state.selection.main.head) ?? 0;
+  }
+
+  /** Puts the cursor at the word that is said then. */
+  reveal(seconds: number, { scrolls = true } = {}): void {
     const anchor = spokenAt(this.view.state, seconds + EARLY_S)?.from ?? 0;
-    this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.view.dispatch({
+      selection: { anchor },
+      effects: scrolls ? EditorView.scrollIntoView(anchor, { y: "center" }) : [],
+    });
   }
 
   destroy(): void {
@@ -79,17 +104,22 @@ export class Pane {
     const place = found && seconds < (found.piece.word?.end ?? 0) + LINGER_S ? found : null;
     const lit = view.state.field(heard).iter();
     if (lit.value ? lit.from === place?.from && lit.to === place.to : !place) return;
-    const follows = place && this.options.player.isPlaying.peek() && this.leavesView(place.from);
+    const follows = place && this.mustScroll(place.from, seconds);
     const scroll = follows ? [EditorView.scrollIntoView(place.from, { y: "start", yMargin: 80 })] : [];
     view.dispatch({ effects: [setHeard.of(place), ...scroll] });
   }
 
-  /** Only at the bottom edge: someone who has scrolled elsewhere is left there. */
-  private leavesView(at: number): boolean {
+  /** Someone who has scrolled elsewhere is left there, until they seek or the spoken word comes into view. */
+  private mustScroll(at: number, seconds: number): boolean {
     const { view } = this;
-    if (performance.now() - this.typedAt < TYPING_MS || at < view.viewport.from || at > view.viewport.to) return false;
-    const below = (view.coordsAtPos(at)?.bottom ?? 0) - view.scrollDOM.getBoundingClientRect().bottom;
-    return -48 < below && below < 48;
+    const [box, word] = [view.scrollDOM.getBoundingClientRect(), view.coordsAtPos(at)];
+    const isInView = !!word && word.top >= box.top && word.bottom <= box.bottom - EDGE_PX;
+    if (isInView || seconds < this.litAt) this.isAway = false;
+    this.litAt = seconds;
+    const isTyping = performance.now() - this.typedAt < TYPING_MS;
+    if (isInView || this.isAway || isTyping || !this.options.player.isPlaying.peek()) return false;
+    this.scrolledAt = performance.now();
+    return true;
   }
 
   /** The speaker's name is drawn in the line's left padding. */
@@ -114,8 +144,8 @@ export class Pane {
     if (line && event.clientY < line.top + 36 && !view.state.readOnly) {
       options.onSpeakerClick(new DOMRect(line.left, line.top, 0, 36));
     } else if (omission || (event.detail <= 1 && view.state.selection.main.empty)) {
-      const seconds = omission ? Number(omission) : timeAt(view.state, view.state.selection.main.head);
-      if (seconds !== undefined) options.player.hear(seconds);
+      const seconds = omission ? Number(omission) : this.cursorTime;
+      options.player.hear(seconds);
     }
   }
 }
