@@ -22,6 +22,7 @@ from efir.transcript import Media
 
 PEAKS_A_SECOND = 50
 BIT_RATE = 32_000
+_OPUS = {"compression_level": "0", "frame_duration": "60"}  # the least effort, in a third as many packets
 _SAMPLES_A_PEAK = SAMPLE_RATE // PEAKS_A_SECOND
 _making: defaultdict[int, Lock] = defaultdict(Lock)
 
@@ -33,8 +34,7 @@ class PlaybackWriter:
         with _writing():
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             self._container = av.open(self._file, "w", "webm")
-        # The lowest effort takes half the default's time.
-        self._stream = self._container.add_stream("libopus", SAMPLE_RATE, {"compression_level": "0"}, layout="mono")
+        self._stream = self._container.add_stream("libopus", SAMPLE_RATE, _OPUS, layout="mono")
         self._stream.bit_rate = BIT_RATE
         self._peaks, self._rest, self._samples = io.BytesIO(), np.zeros(0, np.float32), 0
 
