@@ -1,20 +1,35 @@
 """Transcripts as files: one registry for every format."""
 
-from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
 
 from efir.errors import OptionError
-from efir.exports.json import to_json
-from efir.exports.research import to_ctm, to_rttm
-from efir.exports.subtitles import to_srt
-from efir.exports.text import to_txt
+from efir.exports.order import ExportOptions, Order
 from efir.transcript import Transcript
 
-FORMATS: dict[str, Callable[[Transcript], str]] = {
-    "json": to_json,
-    "txt": to_txt,
-    "srt": to_srt,
-    "rttm": to_rttm,
-    "ctm": to_ctm,
+__all__ = ["FORMATS", "ExportOptions", "Order", "export", "format_name", "fulfil"]
+
+
+class Format(NamedTuple):
+    module: str  # imported when first used; its `to_NAME` takes an Order, and gives text or bytes
+    media_type: str
+
+
+FORMATS = {
+    "docx": Format("word", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+    "txt": Format("text", "text/plain"),
+    "html": Format("viewer", "text/html"),
+    "srt": Format("subtitles", "application/x-subrip"),
+    "vtt": Format("subtitles", "text/vtt"),
+    "ttml": Format("ttml", "application/ttml+xml"),
+    "stl": Format("stl", "application/octet-stream"),
+    "json": Format("json", "application/json"),
+    "csv": Format("table", "text/csv"),
+    "textgrid": Format("textgrid", "text/plain"),
+    "ctm": Format("research", "text/plain"),
+    "stm": Format("research", "text/plain"),
+    "rttm": Format("research", "text/plain"),
+    "kaldi": Format("kaldi", "application/zip"),
 }
 
 
@@ -25,5 +40,11 @@ def format_name(typed: str) -> str:
     return name
 
 
-def export(transcript: Transcript, format: str) -> bytes:
-    return FORMATS[format_name(format)](transcript).encode()
+def fulfil(order: Order, format: str) -> bytes:
+    name = format_name(format)
+    content: str | bytes = getattr(import_module(f"efir.exports.{FORMATS[name].module}"), f"to_{name}")(order)
+    return content.encode() if isinstance(content, str) else content
+
+
+def export(transcript: Transcript, format: str, options: ExportOptions | None = None) -> bytes:
+    return fulfil(Order(transcript, options or ExportOptions()), format)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+from efir.exports.order import Order
 from efir.transcript import (
     UNDETERMINED,
     Alternative,
@@ -23,7 +24,8 @@ from efir.transcript import (
 VERSION = 1
 
 
-def to_json(transcript: Transcript) -> str:
+def to_json(order: Order) -> str:
+    transcript = order.transcript
     document = {
         "version": VERSION,
         "duration": transcript.duration_ms / 1000,
@@ -31,7 +33,7 @@ def to_json(transcript: Transcript) -> str:
         "provenance": asdict(transcript.provenance),
         "missed": [omission_fields(part) for part in transcript.missed],
         "speakers": [speaker_fields(one) for one in transcript.speakers],
-        "turns": [_turn(turn) for turn in transcript.turns],
+        "turns": [turn_fields(turn) for turn in transcript.turns],
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
 
@@ -44,7 +46,7 @@ def speaker_fields(speaker: Speaker) -> dict[str, object]:
     return {"label": speaker.label, "name": speaker.name, "naming": speaker.naming}
 
 
-def _turn(turn: Turn) -> dict[str, object]:
+def turn_fields(turn: Turn) -> dict[str, object]:
     words = [
         {
             "text": word.text,

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import PurePath
 
+from efir.exports.order import Order
 from efir.transcript import Span, Transcript
 
 LONGEST_PAUSE_MS = 1_500  # a longer one is no longer a breath, and references leave it out
 
 
-def to_rttm(transcript: Transcript) -> str:
+def to_rttm(order: Order) -> str:
+    transcript = order.transcript
     name = recording_id(transcript.media.name)
     return "".join(
         f"SPEAKER {name} 1 {_times(span)} <NA> <NA> {_field(speaker) or 'unknown'} <NA> <NA>\n"
@@ -18,9 +20,10 @@ def to_rttm(transcript: Transcript) -> str:
     )
 
 
-def to_ctm(transcript: Transcript) -> str:
+def to_ctm(order: Order) -> str:
     from efir.folding import folded_words  # brings rapidfuzz, and `efir --help` imports this module
 
+    transcript = order.transcript
     name, lines = recording_id(transcript.media.name), []
     for word in transcript.words:
         parts = folded_words(re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", word.spoken or word.text))  # 20 000 is one word

@@ -3,11 +3,13 @@
 from collections import deque
 from itertools import groupby
 
-from efir.transcript import Transcript, Turn
+from efir.exports.order import Order
+from efir.transcript import Turn
 
 
-def to_txt(transcript: Transcript) -> str:
+def to_txt(order: Order) -> str:
     """A paragraph for each turn. Where several people speak, or one has a name, it says who at each change."""
+    transcript = order.transcript
     is_labelled = any(turn.speaker != "S1" for turn in transcript.turns)
     unspoken = deque(omission for omission in transcript.missed if omission.kind == "not_spoken")
 
