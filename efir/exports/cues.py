@@ -1,87 +1,117 @@
-"""Divides a transcript into subtitle cues. No word is dropped, and no cue spans two turns."""
+"""Divides a transcript into the cues of every subtitle format. No word is dropped, and no cue has two speakers."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from efir.transcript import Transcript, Word
+from efir.errors import counted
+from efir.exports.breaks import BOUND, break_costs
+from efir.exports.layout import Draft, drafts
+from efir.exports.order import ExportOptions, Order
+from efir.exports.timecodes import frame_rate
+from efir.exports.timing import reading_ms, screen_times
+from efir.transcript import UNDETERMINED, Span, Transcript, Turn, Word, clock
 
-LINE_LENGTH = 42
-SHORTEST_MS, LONGEST_MS = 833, 7_000
-GAP_MS = 80  # two frames at 25 a second
-LINGER_MS = 400  # a cue stays this long after its last word, if there is room
-LONG_PAUSE_MS = 1_500
-
-# What a break after a word costs, against one more cue.
-CUE_COST = 1.0
-AFTER_SENTENCE, AFTER_CLAUSE, AFTER_WORD, AFTER_SHORT_WORD = -1.2, 0.0, 1.5, 4.0
-FLASH_COST = 3.0  # for a cue that cannot stay up for SHORTEST_MS
+TIMES_REPORTED = 3
+ROUNDING_MS = 1  # of frames to milliseconds
 
 
 class Cue(NamedTuple):
     start_ms: int
     end_ms: int
     lines: tuple[str, ...]
+    speaker: str = ""
+    language: str = UNDETERMINED
 
 
-def build_cues(transcript: Transcript) -> list[Cue]:
-    groups = [group for turn in transcript.turns for group in _groups(turn.words)]
-    cues: list[Cue] = []
-    for index, (words, lines) in enumerate(groups):
-        start_ms = max(words[0].start_ms, cues[-1].end_ms if cues else 0)
-        room_ms = groups[index + 1][0][0].start_ms - GAP_MS if index + 1 < len(groups) else transcript.duration_ms
-        wanted_ms = min(max(words[-1].end_ms + LINGER_MS, start_ms + SHORTEST_MS), start_ms + LONGEST_MS)
-        cues.append(Cue(start_ms, max(min(wanted_ms, room_ms), start_ms + 1), lines))
+def binds(word: Word, following: Word) -> bool:
+    """Whether no break may fall between the two."""
+    return break_costs([word.text, following.text])[0] >= BOUND
+
+
+def build_cues(
+    transcript: Transcript,
+    options: ExportOptions = ExportOptions(),  # noqa: B008
+    *,
+    from_ms: int | None = None,
+    on_frames: bool = False,
+    respell: Callable[[str], str] = str,
+) -> list[Cue]:
+    """No cue starts before `from_ms`. That is the first word unless given, as a stream's earlier cues may reach it."""
+    passages = _passages(transcript.turns)
+    found: list[Draft] = []
+    turns: list[Turn] = []
+    for index, turn in enumerate(passages):
+        is_named = options.speaker_names and not (turns and turns[-1].speaker == turn.speaker)
+        until_ms = passages[index + 1].start_ms if index + 1 < len(passages) else transcript.duration_ms
+        found += drafts(turn.words, turn.speaker if is_named else None, until_ms, options.profile, respell)
+        turns += [turn] * (len(found) - len(turns))
+    if not found:
+        return []
+    if from_ms is None:
+        from_ms = max(min(found[0].start_ms, transcript.duration_ms - 1), 0)
+    rate = frame_rate(transcript.media, options)
+    times = screen_times(found, Span(from_ms, transcript.duration_ms), options.profile, rate, on_frames=on_frames)
+    return [
+        Cue(*span, draft.lines, turn.speaker, turn.language)
+        for span, draft, turn in zip(times, found, turns, strict=True)
+    ]
+
+
+def ordered_cues(order: Order, *, on_frames: bool = False, respell: Callable[[str], str] = str) -> list[Cue]:
+    """The cues of a whole recording. The user is told of those that lack time."""
+    cues = build_cues(order.transcript, order.options, from_ms=0, on_frames=on_frames, respell=respell)
+    profile = order.options.profile
+    faults = {
+        f"faster than {profile.characters_per_second:g} characters a second": [
+            cue for cue in cues if cue.end_ms - cue.start_ms + ROUNDING_MS <= reading_ms(cue.lines, profile)
+        ],
+        f"shorter than {profile.shortest_ms} ms": [
+            cue for cue in cues if cue.end_ms - cue.start_ms + ROUNDING_MS * on_frames < profile.shortest_ms
+        ],
+    }
+    for fault, found in faults.items():
+        if found:
+            times = [clock(cue.start_ms)[:-4] for cue in found[:TIMES_REPORTED]] + ["…"] * (len(found) > TIMES_REPORTED)
+            order.note(f"{len(found)} of {counted(len(cues), 'cue')} {fault}, at {', '.join(times)}")
     return cues
 
 
-def _groups(words: Sequence[Word]) -> Iterator[tuple[Sequence[Word], tuple[str, ...]]]:
-    """The cheapest division of a turn, by dynamic programming."""
-    columns = [0, *accumulate(len(word.text) + 1 for word in words)]
-    breaks = [0.0, *map(_break_cost, words)]
-    best = [(0.0, 0)]  # for each number of words: the cost, and where the last cue starts
-    for stop in range(1, len(words) + 1):
-        until_ms = words[stop].start_ms if stop < len(words) else words[-1].end_ms + SHORTEST_MS
-        options, second_line = [], stop - 1
-        for start in range(stop - 1, -1, -1):
-            if columns[stop] - columns[start] - 1 <= LINE_LENGTH:
-                second_line = start
-            if start < stop - 1 and (
-                columns[second_line] - columns[start] - 1 > LINE_LENGTH
-                or words[stop - 1].end_ms - words[start].start_ms > LONGEST_MS
-                or words[start + 1].start_ms - words[start].end_ms > LONG_PAUSE_MS
-            ):
-                break
-            flashes = until_ms - GAP_MS - words[start].start_ms < SHORTEST_MS
-            unevenness = ((columns[stop] - columns[start]) / (2 * LINE_LENGTH)) ** 2 / 2
-            options.append((best[start][0] + CUE_COST + breaks[stop] + FLASH_COST * flashes + unevenness, start))
-        best.append(min(options))
-    edges = [len(words)]
-    while edges[-1]:
-        edges.append(best[edges[-1]][1])
-    for start, stop in zip(edges[:0:-1], edges[-2::-1], strict=True):
-        yield words[start:stop], _lines(words[start:stop])
+def note_stand_ins(order: Order, reason: str, counts: Mapping[tuple[str, str], int]) -> None:
+    """Tells the user of each character that was written as another."""
+    if counts:
+        changes = (f"{old} as {new or 'nothing'} ({count})" for (old, new), count in counts.items())
+        order.note(f"{reason}, so wrote {', '.join(changes)}")
 
 
-def _lines(words: Sequence[Word]) -> tuple[str, ...]:
-    """One line if the words fit; else two, of about equal length."""
-    texts = [word.text for word in words]
-    if len(line := " ".join(texts)) <= LINE_LENGTH or len(words) == 1:
-        return (line,)
-
-    def cost(count: int) -> tuple[int, float]:
-        first = len(" ".join(texts[:count]))
-        second = len(line) - first - 1
-        return max(first, second, LINE_LENGTH), abs(first - second) / 10 + _break_cost(words[count - 1])
-
-    count = min(range(1, len(words)), key=cost)
-    return " ".join(texts[:count]), " ".join(texts[count:])
+def main_language(cues: Sequence[Cue]) -> str:
+    counts = Counter(cue.language for cue in cues if cue.language != UNDETERMINED)
+    return max(counts, key=counts.__getitem__, default=UNDETERMINED)
 
 
-def _break_cost(word: Word) -> float:
-    if word.ends_sentence:
-        return AFTER_SENTENCE
-    if word.text[-1] in ",:;—":
-        return AFTER_CLAUSE
-    # Prepositions, conjunctions and numbers belong with what follows them.
-    return AFTER_SHORT_WORD if len(word.text) <= 3 or word.text[-1].isdigit() else AFTER_WORD
+def _passages(turns: Sequence[Turn]) -> list[Turn]:
+    """The turns as they go on screen: one that breaks into another follows the sentence that it breaks into."""
+    parts = []
+    for index, turn in enumerate(turns):
+        is_broken_into = index + 1 < len(turns) and turns[index + 1].start_ms < turn.words[-1].start_ms
+        start_ms = 0
+        for words in _sentences(turn.words) if is_broken_into else [turn.words]:
+            start_ms = max(start_ms, words[0].start_ms)
+            parts.append((start_ms, index, words))
+    passages: list[Turn] = []
+    for index, run in groupby(sorted(parts, key=lambda part: part[0]), key=lambda part: part[1]):
+        turn, words = turns[index], tuple(word for *_, sentence in run for word in sentence)
+        if passages and passages[-1].speaker == turn.speaker and binds(passages[-1].words[-1], words[0]):
+            turn = passages.pop()
+            words = turn.words + words
+        passages.append(Turn(turn.speaker, turn.language, words))
+    return passages
+
+
+def _sentences(words: tuple[Word, ...]) -> Iterator[tuple[Word, ...]]:
+    first = 0
+    for stop, word in enumerate(words, 1):
+        if stop == len(words) or (word.ends_sentence and not binds(word, words[stop])):
+            yield words[first:stop]
+            first = stop
