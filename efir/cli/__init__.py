@@ -11,8 +11,10 @@ from efir.cli import (
     archive,
     backup,
     evaluate,
+    export,
     ingest,
     lexicon,
+    live,
     lm,
     normalize,
     punctuate,
@@ -29,11 +31,13 @@ from efir.errors import EfirError, OptionError
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(transcribe.transcribe)
 app.command()(align.align)
+app.command()(live.live)
 app.command()(ingest.ingest)
 app.command()(archive.status)
 app.command()(ingest.retry)
 app.command()(archive.remove)
-app.command()(archive.export)
+app.command()(export.export)
+app.command()(export.audio)
 app.command()(serve.serve)
 app.command()(search.search)
 app.command()(search.report)

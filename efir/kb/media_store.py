@@ -30,6 +30,7 @@ class MediaStore:
 
     def __init__(self, home: Path) -> None:
         self._uploads, self._playback = (home.resolve() / name for name in ("uploads", "playback"))
+        self.live = home / "live"  # what is being recorded
 
     def playback(self, sha256: str, media: Media) -> Playback:
         """Where they are, or will be."""

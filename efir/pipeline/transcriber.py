@@ -13,11 +13,12 @@ from efir import __version__
 from efir.audio import Samples, duration_ms
 from efir.knowledge import Knowledge
 from efir.knowledge.guide import Guide
+from efir.knowledge.lexicon import Lexicon
 from efir.pipeline.checkpoints import Checkpoints
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speakers import assign_speakers
-from efir.pipeline.stages import Loader
+from efir.pipeline.stages import Loader, Stages
 from efir.pipeline.steering import steered
 from efir.pipeline.utterances import EncodedChunk, Utterance, decode_chunks, encode_chunk
 from efir.postprocessor.language import word_languages
@@ -48,9 +49,19 @@ class Transcriber:
         other.knowledge, other._guide = knowledge, Guide(knowledge, self._guide.languages)
         return other
 
-    def load(self, progress: ProgressHook = ignore_progress) -> None:
+    def load(self, progress: ProgressHook = ignore_progress) -> Stages:
         """Fetches and loads the models now, and not with the first file."""
-        self._loader.stages(progress)
+        self.streams.start(partial(self._guide.prepare, self.settings.language or "uk"))
+        stages = self._loader.stages(progress)
+        is_guided = self.settings.search == "beam"
+        return stages._replace(recognizer=stages.recognizer.guided(self._guide)) if is_guided else stages
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._guide.lexicon
+
+    def provenance(self, stages: Stages) -> Provenance:
+        return Provenance(__version__, stages.models, asdict(self.settings))
 
     def transcribe(
         self,
@@ -62,10 +73,7 @@ class Transcriber:
         """`listen` is given all the audio, block by block, as it is read."""
         settings, kept = self.settings, checkpoints or Checkpoints()
         with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
-            self.streams.start(partial(self._guide.prepare, settings.language or "uk"))
-            stages = self._loader.stages(progress)
-            if settings.search == "beam":
-                stages = stages._replace(recognizer=stages.recognizer.guided(self._guide))
+            stages = self.load(progress)
             watch, resume_ms = _Watch(str(path), reader.declared_ms, progress), kept.until_ms
             chunks = cut_chunks(watch.blocks(reader.blocks(), listen), stages.detector)
             unheard = (chunk for chunk in chunks if chunk.start_ms >= resume_ms)
@@ -76,13 +84,12 @@ class Transcriber:
         stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
         punctuate = partial(self.streams.map, partial(fused, stages.punctuator)) if stages.punctuator else list
         heard = steered(stretches, settings.language, stages.recognizer, self.streams)
-        turns = postprocess(heard, punctuate, self._guide.lexicon, numbers=settings.numbers == "digits")
+        turns = postprocess(heard, punctuate, self.lexicon, numbers=settings.numbers == "digits")
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
 
         holes = [Omission("speech_without_words", *hole) for utterance in utterances for hole in utterance.holes]
         missed = tuple(sorted([*reader.missed, *holes], key=lambda omission: omission.start_ms))
-        provenance = Provenance(__version__, stages.models, asdict(settings))
-        return Transcript(reader.duration_ms, turns, missed, reader.media, provenance, speakers)
+        return Transcript(reader.duration_ms, turns, missed, reader.media, self.provenance(stages), speakers)
 
     def __enter__(self) -> Self:
         return self

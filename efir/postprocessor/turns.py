@@ -29,6 +29,10 @@ def postprocess(
     """A stretch comes with the language to expect of it. `punctuate` gives each run new marks and capitals."""
     mended = (part for stretch in stretches for part in _sentences(stretch.speaker, _mended(stretch, lexicon)))
     runs = [_written(_closed(run), lexicon, numbers) for run in punctuate(_joined(mended, _continues_run))]
+    return paragraphs(runs)
+
+
+def paragraphs(runs: Iterable[Turn]) -> tuple[Turn, ...]:
     return tuple(_joined((part for run in runs for part in _sentences(run.speaker, run.words)), _continues_turn))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from efir import data
 from efir.audio import Floats
 from efir.punctuation.decisions import NEVER, START, logarithm
-from efir.punctuation.labels import SENTENCE_ENDS, Case, Mark
+from efir.punctuation.labels import SENTENCE_ENDS, Case, Label, Mark, Quote
 from efir.punctuation.punctuator import Punctuator
 from efir.punctuation.reading import case_of, mark_in
 from efir.punctuation.scripts import Script
@@ -39,13 +39,16 @@ def fitted() -> Weights:
     return Weights(*(np.array(weights[name], np.float32) for name in Weights._fields))
 
 
-def fused(punctuator: Punctuator, run: Turn) -> Turn:
-    """The run with new marks and capitals, as whole sentences. In a language unknown to the tagger, as it is."""
+def fused(punctuator: Punctuator, run: Turn, before: Sequence[Word] = ()) -> Turn:
+    """The run with new marks and capitals, as whole sentences. In a language unknown to the tagger, as it is.
+
+    In a stream, it goes on from the words `before` it, which are out already.
+    """
     words, language = run.words, run.language
     if not punctuator.bundle.knows(language):
         return run
     weights, tokens = fitted(), bare_tokens(words)
-    read = punctuator.posteriors(tokens)
+    read = punctuator.posteriors(bare_tokens(before) + tokens).of(slice(len(before), None))
     is_capital = capital_evidence(words, read) @ weights.capitals > 0
     is_upper = read.cases[:, Case.UPPER] > np.maximum(read.cases[:, Case.CAPITAL], 0.5)
     cases = np.eye(len(Case), dtype=np.float32)[is_capital * (1 + is_upper)]
@@ -54,9 +57,16 @@ def fused(punctuator: Punctuator, run: Turn) -> Turn:
     sources = np.stack([read.marks, [_cues(word).marks for word in words]])
     exclaims = (sources[..., Mark.EXCLAMATION] > sources[..., Mark.PERIOD]).all(axis=0)
     scores[:, Mark.EXCLAMATION] = scores[:, Mark.PERIOD] + np.where(exclaims, 1e-3, NEVER)
-    labels = punctuator.decide(tokens, read._replace(cases=cases), language, START, True, scores)
+    labels = punctuator.decide(tokens, read._replace(cases=cases), language, _last_label(before), True, scores)
     texts = zip(words, punctuator.written(tokens, labels, language), strict=True)
     return replace(run, words=tuple(replace(word, text=text, cues=Cues()) for word, text in texts))
+
+
+def _last_label(words: Sequence[Word]) -> Label:
+    if not words or words[-1].ends_sentence:
+        return START
+    text = "".join(word.text for word in words)
+    return Label(quote=Quote.INSIDE if text.rfind("«") > text.rfind("»") else Quote.OUTSIDE)
 
 
 def bare_tokens(words: Sequence[Word]) -> list[Token]:

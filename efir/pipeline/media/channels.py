@@ -26,12 +26,14 @@ PAUSE_FRAMES = 24  # 0.8 s: a centre that rests longer may have passed the word 
 TRUST_BLOCKS = 8  # a channel that spoke is kept for half a minute without asking the detector again
 
 
-def mix(chunks: Iterable[Chunk], detect_speech: DetectSpeech, channel: int | None = None) -> Iterator[Samples]:
+def mix(
+    chunks: Iterable[Chunk], detect_speech: DetectSpeech, channel: int | None = None, block: int = BLOCK
+) -> Iterator[Samples]:
     """Mono blocks. `channel` counts from 1, and applies wherever the audio has that many."""
     for names, run in groupby(chunks, key=lambda chunk: chunk.names):
         only = 1 if len(names) == 1 else channel if channel and channel <= len(names) else None
         mixer = _Mixer(names, detect_speech)
-        for samples, count in _blocks(run, len(names)):
+        for samples, count in _blocks(run, len(names), block):
             yield samples[only - 1, :count].copy() if only else mixer(samples, count)
 
 
@@ -45,14 +47,14 @@ def lively(samples: Floats) -> list[int]:
     return [int(index) for index in np.flatnonzero(power.max(axis=1) > floor)]
 
 
-def _blocks(chunks: Iterable[Chunk], channels: int) -> Iterator[tuple[Floats, int]]:
+def _blocks(chunks: Iterable[Chunk], channels: int, block: int) -> Iterator[tuple[Floats, int]]:
     """Each block with a little of the next, and its own length."""
     held = np.zeros((channels, 0), np.float32)
     for chunk in chunks:
         held = np.hstack([held, chunk.samples])
-        while held.shape[1] >= BLOCK + SAMPLE_RATE:  # the last block is then a second or more
-            yield held[:, : BLOCK + LOOKAHEAD], BLOCK
-            held = held[:, BLOCK:]
+        while held.shape[1] >= block + SAMPLE_RATE * (block >= BLOCK):  # the last block is then a second or more
+            yield held[:, : block + LOOKAHEAD], block
+            held = held[:, block:]
     if held.size:
         yield held, held.shape[1]
 

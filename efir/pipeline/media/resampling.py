@@ -30,11 +30,11 @@ class _Run:
     def fits(self, frame: AudioFrame) -> bool:
         return frame.sample_rate == self._rate and frame.layout == self._layout and frame.format.name == self._format
 
-    def add(self, frame: AudioFrame) -> bool:
+    def add(self, frame: AudioFrame, batch_s: float) -> bool:
         """True once a batch is ready."""
         frame.pts = None  # or the FIFO insists on gapless timestamps
         self._fifo.write(frame)
-        return self._fifo.samples >= BATCH_S * self._rate
+        return self._fifo.samples >= batch_s * self._rate
 
     def take(self, *, last: bool) -> Chunk:
         try:
@@ -47,7 +47,7 @@ class _Run:
         return Chunk(self.names, np.clip(packed.reshape(-1, len(self.names)).T, -1, 1, order="C"))
 
 
-def resample(placed: Iterable[tuple[AudioFrame, float | None]]) -> Iterator[Chunk]:
+def resample(placed: Iterable[tuple[AudioFrame, float | None]], batch_s: float = BATCH_S) -> Iterator[Chunk]:
     """A frame that comes with a time is preceded by silence up to that time."""
     run, written = None, 0
     for frame, start_s in placed:
@@ -58,7 +58,7 @@ def resample(placed: Iterable[tuple[AudioFrame, float | None]]) -> Iterator[Chun
         while start_s is not None and (count := min(round(start_s * SAMPLE_RATE) - written, BATCH_S * SAMPLE_RATE)) > 0:
             yield Chunk(run.names, np.zeros((len(run.names), count), np.float32))
             written += count
-        if run.add(frame):
+        if run.add(frame, batch_s):
             yield (chunk := run.take(last=False))
             written += chunk.samples.shape[1]
     if run:

@@ -40,10 +40,10 @@ class Timeline:
         self._now_s = 0.0
         self.missed: list[Omission] = []
 
-    def place(self, events: Iterable[Event]) -> Iterator[tuple[AudioFrame, float | None]]:
+    def place(self, events: Iterable[Event], lookahead: int = LOOKAHEAD) -> Iterator[tuple[AudioFrame, float | None]]:
         """Each frame to keep, with its time if silence must come before it."""
         upcoming = iter(events)
-        ahead = deque(islice(upcoming, LOOKAHEAD))
+        ahead = deque(islice(upcoming, lookahead))
         while ahead:
             event = ahead.popleft()
             ahead.extend(islice(upcoming, 1))

@@ -1,0 +1,1 @@
+"""Captions for a stream, while it is spoken."""
