@@ -1,10 +1,11 @@
-"""Accuracy on real recordings, by the scorer in ../shared."""
+"""Accuracy on real recordings, by the scorer in ../shared. Their subtitles are checked on the way."""
 
 import json
 import subprocess
 import sys
 
 import pytest
+from cue_rules import check_subtitles
 
 from efir import Knowledge, export
 
@@ -17,7 +18,9 @@ def score(transcriber, shared, tmp_path):
         listing = shared / f"data/audio/{name}.jsonl"
         for line in listing.read_text("utf-8").splitlines():
             path = listing.parent / json.loads(line)["audio"]
-            (tmp_path / f"{path.stem}.json").write_bytes(export(transcriber.transcribe(path), "json"))
+            transcript = transcriber.transcribe(path)
+            check_subtitles(transcript)
+            (tmp_path / f"{path.stem}.json").write_bytes(export(transcript, "json"))
         return json.loads(
             subprocess.check_output([sys.executable, shared / "tools/score.py", "audio", listing, tmp_path])
         )

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
 # What a break costs, where one more cue costs 1. Chosen by reading the cues of the evaluation sets.
 AFTER_SENTENCE, AFTER_CLAUSE, BEFORE_PHRASE, AFTER_WORD, AFTER_MODIFIER, IN_NAME = -1.2, 0.0, 1.0, 1.8, 3.0, 4.0
 # These are taken only where the words cannot otherwise fit, and the lesser first.
-BOUND, FORBIDDEN = 100.0, 1000.0
+BOUND, BEFORE_UNIT, AFTER_PREPOSITION = 100.0, 500.0, 2000.0
 
 PREPOSITIONS = frozenset(
     """без біля близько в вздовж від відносно внаслідок впродовж всередині для до довкола з за завдяки задля замість
@@ -54,13 +55,14 @@ class _Start(IntEnum):
 
 def break_costs(texts: Sequence[str]) -> list[float]:
     """One for each pair of neighbours."""
-    kinds = list(map(_kinds, texts))
-    return [_COSTS[end][start] for (_, end), (start, _) in zip(kinds, kinds[1:], strict=False)]  # noqa: RUF007
+    return [_COSTS[end][start] for (_, end), (start, _) in pairwise(map(_kinds, texts))]
 
 
 def _cost(end: _End, start: _Start) -> float:
-    if end is _End.PREPOSITION or (end is _End.NUMBER and start is not _Start.PHRASE):
-        return FORBIDDEN
+    if end is _End.PREPOSITION:
+        return AFTER_PREPOSITION
+    if end is _End.NUMBER and start is not _Start.PHRASE:
+        return IN_NAME if start is _Start.NUMBER else BEFORE_UNIT
     if end is _End.LEANING or start is _Start.LEANING:
         return BOUND
     if end is _End.TITLE:
@@ -77,18 +79,22 @@ def _cost(end: _End, start: _Start) -> float:
 
 
 _COSTS = [[_cost(end, start) for start in _Start] for end in _End]
+_LISTED = PREPOSITIONS | CONJUNCTIONS | LEANING_FORWARD | LEANING_BACK | _MODIFIERS
+_PLAIN, _PLAIN_MODIFIER = (_Start.WORD, _End.WORD), (_Start.WORD, _End.MODIFIER)
 
 
 @lru_cache(maxsize=1 << 15)
 def _kinds(text: str) -> tuple[_Start, _End]:
     """A word may have spaces in it, and then its two ends differ."""
+    if text.isalpha() and text.islower() and text not in _LISTED and not _NUMERAL.fullmatch(text):
+        return _PLAIN_MODIFIER if text.endswith(_MODIFIER_ENDINGS) else _PLAIN  # most words, and much sooner
     parts = text.split() or [text]
     return _start(parts[0].lstrip(_OPENING)), _end(parts[-1].lstrip(_OPENING))
 
 
 def _start(text: str) -> _Start:
     lower = text.lower()
-    if lower in PREPOSITIONS or lower in CONJUNCTIONS:
+    if lower in PREPOSITIONS or lower in CONJUNCTIONS or lower in LEANING_FORWARD:
         return _Start.PHRASE
     if text.rstrip(",.?!") in LEANING_BACK or not text.strip("—–-%,.?!…»"):
         return _Start.LEANING

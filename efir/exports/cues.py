@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from efir.errors import counted
@@ -50,7 +50,7 @@ def build_cues(
     if not found:
         return []
     if from_ms is None:
-        from_ms = max(min(found[0].start_ms, transcript.duration_ms - 1), 0)
+        from_ms = found[0].start_ms
     rate = frame_rate(transcript.media, options)
     times = screen_times(found, Span(from_ms, transcript.duration_ms), options.profile, rate, on_frames=on_frames)
     return [
@@ -101,7 +101,7 @@ def _passages(turns: Sequence[Turn]) -> list[Turn]:
             parts.append((start_ms, index, words))
     passages: list[Turn] = []
     for index, run in groupby(sorted(parts, key=lambda part: part[0]), key=lambda part: part[1]):
-        turn, words = turns[index], tuple(word for *_, sentence in run for word in sentence)
+        turn, words = turns[index], tuple(chain.from_iterable(part[2] for part in run))
         if passages and passages[-1].speaker == turn.speaker and binds(passages[-1].words[-1], words[0]):
             turn = passages.pop()
             words = turn.words + words

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
-from efir.exports.breaks import AFTER_CLAUSE, BOUND, break_costs
+from efir.exports.breaks import AFTER_CLAUSE, AFTER_SENTENCE, BOUND, break_costs
 from efir.exports.profiles import Profile
 from efir.transcript import Word
 
@@ -83,8 +83,14 @@ def _cut(word: Piece, length: int) -> Iterator[Piece]:
         if stop < len(text):
             stop = text.rfind(" ", at, stop + 1) + 1 or max(text.rfind(mark, at, stop) for mark in "-/") + 1 or stop
         times = (word.start_ms + (word.end_ms - word.start_ms) * min(n, len(text)) // len(text) for n in (at, stop))
-        yield Piece(text[at:stop].strip(), *times)
+        if piece := text[at:stop].strip():
+            yield Piece(piece, *times)
         at = stop
+
+
+def _rising(times: list[int]) -> Iterable[int]:
+    """An edit may leave times out of order."""
+    return times if times == sorted(times) else accumulate(times, max)
 
 
 class _Passage:
@@ -93,8 +99,8 @@ class _Passage:
     def __init__(
         self, texts: list[str], starts: list[int], ends: list[int], costs: list[float], profile: Profile
     ) -> None:
-        # An edit may leave times out of order. Item n is for the place before word n.
-        starts, ends = [*accumulate(starts, max), 0], [0, *accumulate(ends, max)]
+        # Item n is for the place before word n.
+        starts, ends = [*_rising(starts), 0], [0, *_rising(ends)]
         columns = [0, *accumulate([len(text) + 1 for text in texts])]
         costs = [0.0, *costs, 0.0]
         width = profile.line_length + 1  # with the space after it
@@ -126,11 +132,13 @@ class _Passage:
         """For each place, where the last cue starts in the cheapest division up to it, by dynamic programming."""
         profile, width, columns, starts, backs = self.profile, self.width, self.columns, self.starts, self.backs
         ends, costs, line_costs = self.ends, self.costs, self.line_costs
-        shortest_ms, longest_ms = profile.shortest_ms, profile.longest_ms
+        least_ms, longest_ms = profile.shortest_ms + USUAL_GAP_MS, profile.longest_ms
         character_ms, fullness = 1000 / profile.characters_per_second, FULLNESS_COST / (width * profile.lines) ** 2
         reaches = backs
         for _ in range(profile.lines - 1):
             reaches = [backs[place] for place in reaches]
+        sentence_ends = [*(at for at, cost in enumerate(costs) if cost == AFTER_SENTENCE), len(columns) - 1]
+        lasting = {at for at, following in pairwise(sentence_ends) if starts[following] - starts[at] >= least_ms}
         totals, firsts, earliest = [0.0], [0], 0
         for stop in range(1, len(columns)):
             column, until_ms, back = columns[stop], starts[stop], backs[stop]
@@ -144,19 +152,23 @@ class _Passage:
                     continue
                 length, room_ms = column - columns[first], until_ms - starts[first]
                 total += fullness * length * length
-                if room_ms < shortest_ms + USUAL_GAP_MS:
+                if room_ms < least_ms:
                     total += FLASH_COST
                 if (lack_ms := length * character_ms - room_ms) > 0:
                     total += lack_ms * HASTE_COST_PER_MS
                 if first < back and total < lowest:
                     # Of three lines or more, the first and the last breaks may have no place in common.
                     reach = bisect_right(columns, columns[first] + width, first, stop)
-                    total += max(min(line_costs[back:reach] or (line_costs[back],)), 0)
+                    if (line_cost := min(line_costs[back:reach]) if reach > back else line_costs[back]) > 0:
+                        total += line_cost
                 if total < lowest:
                     lowest, best = total, first
             totals.append(lowest + CUE_COST + costs[stop])
             firsts.append(best)
-            if until_ms - ends[stop] > LONG_PAUSE_MS and costs[stop] < BOUND - PAUSE_GAIN:
+            # No cue goes on past a long pause, or past a sentence's end unless that saves a flash.
+            if (stop in lasting and until_ms - starts[best] >= least_ms) or (
+                until_ms - ends[stop] > LONG_PAUSE_MS and costs[stop] < BOUND - PAUSE_GAIN
+            ):
                 earliest = stop
         return firsts
 

@@ -1,9 +1,9 @@
 """Frame rates and the programme's timecode, which are applied to media time only on export."""
 
 import re
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from efir.errors import OptionError
 from efir.exports.order import ExportOptions
@@ -23,18 +23,19 @@ _TIMECODE = re.compile(
 )
 
 
-class Timebase(NamedTuple):
+@dataclass(frozen=True)
+class Timebase:
     """How a programme's frames are labelled."""
 
     rate: Fraction
     is_drop_frame: bool = False
     start_frame: int = 0  # since midnight
 
-    @property
+    @cached_property
     def nominal(self) -> int:
         return max(round(self.rate), 1)
 
-    @property
+    @cached_property
     def dropped(self) -> int:
         return DROPPED_LABELS[self.rate] if self.is_drop_frame else 0
 
@@ -93,7 +94,7 @@ def timebase(media: Media, options: ExportOptions) -> Timebase:
         if is_skipped or frames >= base.nominal:
             raise OptionError(f"there is no frame {start[0]} at {shown(rate)} frames a second")
     frames = base.dropped if is_skipped else frames
-    return base._replace(start_frame=base.frames_before(minutes) + seconds * base.nominal + frames)
+    return replace(base, start_frame=base.frames_before(minutes) + seconds * base.nominal + frames)
 
 
 def timecode(time_ms: int, media: Media, options: ExportOptions) -> str:

@@ -32,8 +32,10 @@ def screen_times(
         min(ceil(max(reading_ms(draft.lines, profile), profile.shortest_ms) / tick_ms), longest) for draft in drafts
     ]
     spoken = [(round(draft.start_ms / tick_ms), round(draft.end_ms / tick_ms)) for draft in drafts]
+    # Words without length may leave too little room. Cues then shrink, and then start sooner, to end in time.
     if not on_frames and drafts:
         fewest = max(min(fewest, (last - first + gap) // len(drafts) - gap), 1)
+    first = max(min(first, last + gap - len(drafts) * (fewest + gap)), 0)
     starts = _spread(_queued(spoken, needs, lag), fewest + gap, first, last + gap)
 
     # What a cue needs comes first: from the time after it, and then from the time before.
