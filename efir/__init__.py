@@ -14,7 +14,7 @@ from efir.settings import Settings
 from efir.transcript import Transcript, Turn, Word
 
 if TYPE_CHECKING:
-    from efir.exports import export
+    from efir.exports import ExportOptions, export
     from efir.kb import Archive
     from efir.pipeline.alignment.script import align
     from efir.pipeline.transcriber import Transcriber, transcribe
@@ -25,6 +25,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Archive",
     "EfirError",
+    "ExportOptions",
     "Knowledge",
     "Punctuator",
     "Settings",
@@ -42,6 +43,7 @@ __all__ = [
 # These bring in large libraries, so they are imported on first use.
 _HOMES = {
     "Archive": "efir.kb",
+    "ExportOptions": "efir.exports",
     "Punctuator": "efir.punctuation.punctuator",
     "Transcriber": "efir.pipeline.transcriber",
     "align": "efir.pipeline.alignment.script",

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from efir.exports.profiles import Profile
 from efir.transcript import Transcript
@@ -18,6 +17,16 @@ class ExportOptions:
     timecodes: bool = False  # in documents
     frame_rate: str | None = None  # in place of the media's own
     start_timecode: str | None = None
+    audio: bool | None = None  # inside the file; by default a page has it, and Kaldi's directory names a command
+
+
+class Audio(NamedTuple):
+    """The track that was transcribed, on the transcript's timeline. Reading it may raise a MediaError."""
+
+    sha256: str  # of the media
+    is_archived: bool
+    playback: Callable[[], bytes]  # Opus in WebM
+    write_wav: Callable[[IO[bytes]], None]
 
 
 class Order(NamedTuple):
@@ -25,4 +34,5 @@ class Order(NamedTuple):
     options: ExportOptions = ExportOptions()
     note: Callable[[str], None] = lambda _: None  # is told, a line each, what the user should check
     title: str | None = None
-    audio: Callable[[], Path] | None = None  # gives the playback copy, which may first have to be made
+    audio: Audio | None = None
+    facts: tuple[str, ...] = ()  # to go under the title

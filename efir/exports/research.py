@@ -6,9 +6,12 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from efir.exports.order import Order
-from efir.transcript import Span, Transcript
+from efir.folding import folded_words
+from efir.transcript import Span, Transcript, Turn, Word
 
 LONGEST_PAUSE_MS = 1_500  # a longer one is no longer a breath, and references leave it out
+
+_THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")  # 20 000 is one word
 
 
 def to_rttm(order: Order) -> str:
@@ -21,27 +24,45 @@ def to_rttm(order: Order) -> str:
 
 
 def to_ctm(order: Order) -> str:
-    from efir.folding import folded_words  # brings rapidfuzz, and `efir --help` imports this module
-
     transcript = order.transcript
     name, lines = recording_id(transcript.media.name), []
     for word in transcript.words:
-        parts = folded_words(re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", word.spoken or word.text))  # 20 000 is one word
+        parts = spoken_words(word)
         for index, part in enumerate(parts):
             edges = (word.start_ms + (word.end_ms - word.start_ms) * at // len(parts) for at in (index, index + 1))
             lines.append(f"{name} 1 {_times(Span(*edges))} {part} {word.confidence:.3f}\n")
     return "".join(lines)
 
 
+def to_stm(order: Order) -> str:
+    name, lines = recording_id(order.transcript.media.name), []
+    said = [(words, turn.speaker) for turn in order.transcript.turns for words in stretches(turn)]
+    for words, speaker in sorted(said, key=lambda one: one[0][0].start_ms):
+        times = f"{words[0].start_ms / 1000:.3f} {words[-1].end_ms / 1000:.3f}"
+        text = " ".join(part for word in words for part in spoken_words(word))
+        lines.append(f"{name} 1 {_field(speaker) or 'unknown'} {times} {text}\n")
+    return "".join(lines)
+
+
+def spoken_words(word: Word) -> list[str]:
+    return folded_words(_THOUSANDS.sub("", word.spoken or word.text))
+
+
+def stretches(turn: Turn) -> Iterator[tuple[Word, ...]]:
+    """A turn's words, divided at its long pauses."""
+    start = 0
+    for at, (word, following) in enumerate(pairwise(turn.words), 1):
+        if following.start_ms - word.end_ms > LONGEST_PAUSE_MS:
+            yield turn.words[start:at]
+            start = at
+    yield turn.words[start:]
+
+
 def speaker_spans(transcript: Transcript) -> Iterator[tuple[Span, str]]:
     """The turns, without their long pauses."""
     for turn in transcript.turns:
-        start_ms = turn.start_ms
-        for word, following in pairwise(turn.words):
-            if following.start_ms - word.end_ms > LONGEST_PAUSE_MS:
-                yield Span(start_ms, word.end_ms), turn.speaker
-                start_ms = following.start_ms
-        yield Span(start_ms, turn.end_ms), turn.speaker
+        for words in stretches(turn):
+            yield Span(words[0].start_ms, words[-1].end_ms), turn.speaker
 
 
 def recording_id(file_name: str) -> str:
@@ -50,7 +71,7 @@ def recording_id(file_name: str) -> str:
 
 def _field(name: str) -> str:
     """Readers take a semicolon for a comment, and a quotation mark for the start of a longer field."""
-    return "_".join(re.findall(r'[^\s;"]+', name))
+    return "_".join(re.findall(r'[^\s;"\x00-\x1f]+', name))
 
 
 def _times(span: Span) -> str:

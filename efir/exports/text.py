@@ -1,30 +1,17 @@
 """Plain text."""
 
-from collections import deque
-from itertools import groupby
-
 from efir.exports.order import Order
-from efir.transcript import Turn
+from efir.exports.paragraphs import is_labelled, paragraphs
+from efir.exports.timecodes import timecode
 
 
 def to_txt(order: Order) -> str:
     """A paragraph for each turn. Where several people speak, or one has a name, it says who at each change."""
-    transcript = order.transcript
-    is_labelled = any(turn.speaker != "S1" for turn in transcript.turns)
-    unspoken = deque(omission for omission in transcript.missed if omission.kind == "not_spoken")
-
-    def text(turn: Turn) -> str:
-        """With the words of an aligned script that were not spoken, in their places."""
-        parts = []
-        for word in turn.words:
-            while unspoken and unspoken[0].start_ms <= word.start_ms:
-                parts.append(f"[not spoken: {unspoken.popleft().detail}]")
-            parts.append(word.text)
-        rest = unspoken if turn is transcript.turns[-1] else ()
-        return " ".join([*parts, *(f"[not spoken: {omission.detail}]" for omission in rest)])
-
-    paragraphs = (
-        f"{speaker}: " * is_labelled + "\n\n".join(map(text, run))
-        for speaker, run in groupby(transcript.turns, key=lambda turn: turn.speaker)
+    transcript, options = order.transcript, order.options
+    has_labels = is_labelled(transcript)
+    return "\n".join(
+        (f"[{timecode(paragraph.start_ms, transcript.media, options)}] " if options.timecodes else "")
+        + f"{paragraph.speaker}: " * (has_labels and paragraph.is_new_speaker)
+        + f"{paragraph.text}\n"
+        for paragraph in paragraphs(transcript, whole_turns=not options.timecodes)
     )
-    return "\n".join(f"{paragraph}\n" for paragraph in paragraphs)
