@@ -182,7 +182,7 @@ def test_any_revision_is_restored_and_open_editors_follow(api):
 
 def test_exports_and_search_show_an_edit_at_once(api):
     retype(api, 1, "У Харкові тепло.")
-    for format in exports.FORMATS.keys() - {"rttm"}:
+    for format in (name for name, format in exports.FORMATS.items() if name != "rttm" and not format.is_binary):
         exported = api.get("/recordings/1/export", params={"format": format}).text.lower()
         assert "харкові" in exported and "києві" not in exported
     assert [len(hits(api, query)) for query in ("Харків", "Київ", "вечір", "все")] == [1, 0, 1, 1]

@@ -12,6 +12,7 @@ from efir.cli import (
     backup,
     evaluate,
     export,
+    importing,
     ingest,
     lexicon,
     live,
@@ -33,6 +34,7 @@ app.command()(transcribe.transcribe)
 app.command()(align.align)
 app.command()(live.live)
 app.command()(ingest.ingest)
+app.command("import")(importing.import_files)
 app.command()(archive.status)
 app.command()(ingest.retry)
 app.command()(archive.remove)
@@ -63,8 +65,17 @@ def options(version: bool = typer.Option(False, "--version", help="Print the ver
         print(__version__)
 
 
+def _keep_only(names: list[str]) -> None:
+    """Typer would build every command's options before it ran one."""
+    if chosen := [
+        one for one in app.registered_commands if one.callback and (one.name or one.callback.__name__) in names
+    ]:
+        app.registered_commands, app.registered_groups = chosen, []
+
+
 def main() -> None:
     gc.set_threshold(50_000)  # the search makes many small tuples and no cycles; the usual 700 costs it a tenth
+    _keep_only(sys.argv[1:2])
     try:
         app(prog_name="efir")
     except EfirError as error:

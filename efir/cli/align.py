@@ -3,16 +3,29 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
+from efir.cli.export import report_delivery
 from efir.cli.messages import say
-from efir.cli.options import Channel, Formats, Language, ModelFolder, OutputDir, Track, format_names
+from efir.cli.options import (
+    Channel,
+    Formats,
+    Language,
+    ModelFolder,
+    OutputDir,
+    Track,
+    format_names,
+    with_export_options,
+)
 from efir.cli.transcribe import list_omissions
 from efir.errors import MediaError, counted
+from efir.exports import ExportOptions
 from efir.settings import Settings
 
 
+@with_export_options
 def align(
+    options: ExportOptions,
     media: Annotated[Path, Argument(help="An audio or video file.", readable=False)],
     text: Annotated[Path, Argument(help="Its script: text, Word, subtitles or Efir's JSON.", readable=False)],
     formats: Formats = None,
@@ -28,11 +41,12 @@ def align(
     settings = Settings(language=language and language.lower(), track=track, channel=channel, model=model)
 
     from efir.cli.bars import Bars
-    from efir.exports import export
     from efir.kb import Archive
     from efir.kb.outputs import create_folder, write_outputs
     from efir.kb.source import Source
     from efir.pipeline.alignment.script import align
+    from efir.pipeline.delivery import Delivery
+    from efir.pipeline.orders import stored_order, unstored_order
     from efir.pipeline.transcriber import Transcriber
 
     create_folder(output_dir)
@@ -42,12 +56,17 @@ def align(
                 transcript = align(transcriber, media, text, bars)
         except MediaError as error:
             raise MediaError(f"{media}: {error}") from error
-        source = Source.from_file(media)
+        source, delivery = Source.from_file(media), Delivery()
         if store:
-            transcript = archive.transcript(archive.store(source, transcript), machine=True)
-        files = {name: export(transcript, name) for name in names}
+            order = stored_order(archive, archive.store(source, transcript), options, machine=True)
+        else:
+            order = unstored_order(archive, source, transcript, options)
+        files = delivery.files(order, names)
         outputs = write_outputs(
             archive.database, source, f"{media.stem}.aligned{media.suffix or '.media'}", output_dir, files, keep=text
         )
     say(f"{media}: {counted(len(list(transcript.words)), 'word')} timed -> {', '.join(map(str, outputs))}")
+    report_delivery(delivery, media)
     list_omissions(transcript.missed)
+    if delivery.errors:
+        raise Exit(1)

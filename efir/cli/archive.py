@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from efir import exports
 from efir.cli.messages import emit, printable, say
 from efir.errors import counted
 from efir.transcript import clock
@@ -54,14 +53,3 @@ def remove(
     with Archive() as archive:
         archive.catalogue.remove(recordings, with_edits=force)
     say(f"Removed {counted(len(set(recordings)), 'recording')}.")
-
-
-def export(
-    recording: Annotated[int, Argument(metavar="ID", help="The recording's id, as `efir status` lists it.")],
-    format: Annotated[str, Option("--format", "-f", help=f"One of {', '.join(exports.FORMATS)}.")] = "txt",
-) -> None:
-    """Print a recording's transcript."""
-    from efir.kb import Archive
-
-    with Archive() as archive:
-        emit(exports.export(archive.transcript(recording), format))

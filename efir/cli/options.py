@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from efir.exports import FORMATS, format_name
+from efir.exports import FORMATS, ExportOptions, checked_options, format_name
+from efir.exports.profiles import PROFILES, load_profile
 from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
 
 Command = Callable[..., None]
@@ -25,7 +26,8 @@ ModelFolder = Annotated[str | None, Option(help="A folder with the recognizer's 
 
 
 def format_names(typed: list[str] | None) -> list[str]:
-    return [format_name(name) for names in typed or ["json,txt,srt"] for name in names.strip(", ").split(",")]
+    listed = (name for names in typed or ["json,txt,srt"] for name in names.strip(", ").split(","))
+    return list(dict.fromkeys(map(format_name, listed)))
 
 
 def _settings(
@@ -44,6 +46,22 @@ def _settings(
 ) -> Settings:
     language = language and language.lower()
     return Settings(**locals())
+
+
+def _export_options(
+    profile: Annotated[
+        str | None, Option(metavar="NAME|FILE", help=f"The subtitles' limits: {', '.join(PROFILES)}, or a file.")
+    ] = None,
+    speaker_names: Annotated[bool, Option("--speaker-names", help="Name the speakers in subtitles.")] = False,
+    timecodes: Annotated[bool, Option("--timecodes", help="Add timecodes to documents and tables.")] = False,
+    frame_rate: Annotated[str | None, Option(help="Such as 25 or 29.97.  [default: the media's]")] = None,
+    start_timecode: Annotated[str | None, Option(help="Such as 10:00:00:00.  [default: the media's]")] = None,
+    audio: Annotated[
+        bool | None, Option("--audio/--no-audio", help="Put the audio inside html and kaldi.  [default: html only]")
+    ] = None,
+) -> ExportOptions:
+    limits = ExportOptions().profile if profile is None else load_profile(profile)
+    return checked_options(ExportOptions(limits, speaker_names, timecodes, frame_rate, start_timecode, audio))
 
 
 def option_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
@@ -65,3 +83,4 @@ def option_group(name: str, build: Callable[..., object]) -> Callable[[Command],
 
 
 with_settings = option_group("settings", _settings)
+with_export_options = option_group("options", _export_options)

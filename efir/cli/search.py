@@ -33,10 +33,10 @@ def _filters(
     channel: Annotated[str | None, Option(help="The channel that aired the recording.")] = None,
     programme: Annotated[str | None, Option(help="The programme's name.")] = None,
     since: Annotated[
-        str | None, Option("--from", metavar="DATE", help="Aired on this day, month or year, or later.")
+        str | None, Option("--from", "--since", metavar="DATE", help="Aired on this day, month or year, or later.")
     ] = None,
     until: Annotated[
-        str | None, Option("--to", metavar="DATE", help="Aired on this day, month or year, or earlier.")
+        str | None, Option("--to", "--until", metavar="DATE", help="Aired on this day, month or year, or earlier.")
     ] = None,
     recording: Annotated[int | None, Option(metavar="ID", help="Only this recording.")] = None,
 ) -> "Filters":

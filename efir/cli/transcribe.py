@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
+from efir.cli.export import report_delivery
 from efir.cli.messages import say
-from efir.cli.options import Formats, OutputDir, format_names, with_settings
+from efir.cli.options import Formats, OutputDir, format_names, with_export_options, with_settings
 from efir.data import SAMPLE
 from efir.errors import counted
+from efir.exports import ExportOptions
 from efir.settings import Settings
 from efir.transcript import Omission, clock
 
@@ -20,9 +22,11 @@ OMISSIONS_SHOWN = 5
 DETAIL_SHOWN = 120  # letters
 
 
+@with_export_options
 @with_settings
 def transcribe(
     settings: Settings,
+    options: ExportOptions,
     files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Audio or video files.", readable=False)] = None,
     formats: Formats = None,
     output_dir: OutputDir = Path(),
@@ -42,9 +46,9 @@ def transcribe(
     errors: list[str | None] = []
     try:
         with Archive() as archive, Transcriber(settings, archive.knowledge()) as transcriber, Bars() as bars:
-            for outcome in transcribe_files(paths, transcriber, archive, output_dir, names, bars):
+            for outcome in transcribe_files(paths, transcriber, archive, output_dir, names, options, bars):
                 _report(outcome)
-                errors.append(outcome.error)
+                errors.append(outcome.error or next(iter(outcome.delivery.errors), None))
     except KeyboardInterrupt:
         say(f"efir: interrupted; {errors.count(None)} of {len(paths)} files are done and stored")
         raise
@@ -59,7 +63,9 @@ def _report(outcome: "Outcome") -> None:
     words, missed = sum(len(turn.words) for turn in outcome.transcript.turns), outcome.transcript.missed
     speakers = len(outcome.transcript.speakers)
     heard = f"{counted(words, 'word')}, {counted(speakers, 'speaker')}" if words else "no speech"
-    say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {', '.join(map(str, outcome.outputs))}")
+    outputs = ", ".join(map(str, outcome.delivery.outputs)) or "no file"
+    say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {outputs}")
+    report_delivery(outcome.delivery, outcome.path)
     if outcome.is_edited:
         say("  its edits are kept, and stay what the archive shows")
     list_omissions(missed)

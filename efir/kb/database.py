@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import RLock
 from typing import cast
 
+import orjson
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -97,7 +98,8 @@ def archive_url(home: Path | None) -> URL:
 
 
 def _engine(url: URL) -> Engine:
-    engine = create_engine(url, json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")))
+    serializer = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+    engine = create_engine(url, json_serializer=serializer, json_deserializer=orjson.loads)
     if url.get_backend_name() == "sqlite":
         event.listen(engine, "connect", _configure_sqlite)
         event.listen(engine, "begin", _begin_sqlite)

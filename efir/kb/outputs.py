@@ -24,16 +24,26 @@ def create_folder(folder: Path) -> None:
 
 
 def write_outputs(
-    database: Database, source: Source, name: str, folder: Path, files: Mapping[str, bytes], keep: Path | None = None
+    database: Database,
+    source: Source,
+    name: str,
+    folder: Path,
+    files: Mapping[str, bytes],
+    keep: Path | None = None,
+    recording_id: int | None = None,
 ) -> list[Path]:
     """`files` maps each suffix to its content. They take the first stem, made from `name`, that is free for all.
 
     `keep` is a file that was read for this run, which may be an earlier output with a user's corrections.
+    With a `recording_id`, only the content tells whose a file is, since two recordings may have had one path. The
+    numbers then start at the id, so that a thousand recordings of one name do not each try all the stems before.
     """
     try:
         # The write lock also keeps another process from taking the same stem meanwhile.
         with database.transaction(writes=True) as connection:
-            stems = (stem for stem in _stems(name) if not _is_anothers(connection, source, folder / f"{stem}."))
+            owner = source._replace(path=Path()) if recording_id else source
+            stems = _stems(name, max(2, recording_id or 2))
+            stems = (stem for stem in stems if not _is_anothers(connection, owner, folder / f"{stem}."))
             options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in stems)
             options = (option for option in options if not (keep and _key(keep) in map(_key, option)))
             chosen = next(option for option in options if all(_is_free(connection, *file) for file in option.items()))
@@ -48,12 +58,12 @@ def write_outputs(
         raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
 
 
-def _stems(name: str) -> Iterator[str]:
+def _stems(name: str, first_number: int) -> Iterator[str]:
     stem = Path(name).stem
     while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
         stem = stem[:-1]
     yield stem
-    yield from (f"{stem} ({number})" for number in count(2))
+    yield from (f"{stem} ({number})" for number in count(first_number))
 
 
 def _key(path: Path) -> bytes:

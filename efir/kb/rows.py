@@ -24,6 +24,8 @@ def turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]
 
 
 def read_word(fields: Sequence[Any]) -> Word:
+    if len(fields) == 6:  # most words, which have no alternatives
+        return Word(*fields)
     text, start_ms, end_ms, confidence, language, spoken, *others = fields
     return Word(text, start_ms, end_ms, confidence, language, spoken, tuple(map(Alternative._make, others)))
 

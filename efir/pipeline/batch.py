@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from efir.errors import EfirError, StorageError
-from efir.exports import export
+from efir.exports import ExportOptions
 from efir.kb import Archive
 from efir.kb.outputs import create_folder, write_outputs
 from efir.kb.source import Source
+from efir.pipeline.delivery import Delivery
+from efir.pipeline.orders import stored_order
 from efir.pipeline.transcriber import Transcriber
 from efir.progress import ProgressHook
 from efir.streams import Streams
@@ -23,7 +25,7 @@ class Outcome:
     source: Source | None = None
     transcript: Transcript | None = None
     recording_id: int | None = None
-    outputs: list[Path] = field(default_factory=list)
+    delivery: Delivery = field(default_factory=Delivery)
     error: str | None = None
     is_edited: bool = False  # the archive shows people's edits, and not this transcript
 
@@ -34,6 +36,7 @@ def transcribe_files(
     archive: Archive,
     folder: Path,
     formats: Sequence[str],
+    options: ExportOptions,
     progress: ProgressHook,
 ) -> Iterator[Outcome]:
     """Several files are read at once, so that short ones keep every core busy. They are stored in the order given."""
@@ -54,10 +57,13 @@ def transcribe_files(
             if outcome.source and outcome.transcript:
                 try:
                     outcome.recording_id = archive.store(outcome.source, outcome.transcript)
-                    outcome.transcript = archive.transcript(outcome.recording_id, machine=True)  # with voices' names
+                    order = stored_order(archive, outcome.recording_id, options, machine=True)
+                    outcome.transcript = order.transcript  # with voices' names
                     outcome.is_edited = archive.catalogue.listings(outcome.recording_id)[0].is_edited
-                    files = {name: export(outcome.transcript, name) for name in formats}
-                    outcome.outputs = write_outputs(archive.database, outcome.source, outcome.path.name, folder, files)
+                    files = outcome.delivery.files(order, formats)
+                    outcome.delivery.outputs = write_outputs(
+                        archive.database, outcome.source, outcome.path.name, folder, files
+                    )
                 except StorageError as error:
                     outcome.error = str(error)
             yield outcome

@@ -1,15 +1,17 @@
 """Cuts a stretch of a recording's audio."""
 
 import io
+import struct
 import wave
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
-from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS
+from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS, Samples
 from efir.errors import MediaError, OptionError
 from efir.kb.database import Database
-from efir.kb.originals import original_of
+from efir.kb.originals import Original, original_of
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
 from efir.transcript import Media, Span, clock
@@ -29,6 +31,30 @@ def clip_recording(database: Database, recording_id: int, span: Span, margin_ms:
         raise MediaError(f"{original.source.path}: {error}") from error
 
 
+def write_whole(original: Original, file: IO[bytes]) -> None:
+    """A WAV of exactly the transcript's length, which lets its header go down a pipe first."""
+    media, left = original.media, original.duration_ms * SAMPLES_PER_MS
+    with (
+        original.named_in_faults(),
+        MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel) as reader,
+    ):
+        file.write(_header(left))
+        for block in reader.blocks():
+            file.write(_pcm(block[:left]))
+            left = max(0, left - len(block))
+        file.write(bytes(2 * left))
+
+
+def _header(samples: int) -> bytes:
+    size = min(2 * samples, 2**32 - 37)  # from 37 hours, readers must go by the end of the data
+    layout = (1, 1, SAMPLE_RATE, 2 * SAMPLE_RATE, 2, 16)  # PCM, channels, samples and bytes a second, bytes, bits
+    return struct.pack("<4sI8sIHHIIHH4sI", b"RIFF", size + 36, b"WAVEfmt ", 16, *layout, b"data", size)
+
+
+def _pcm(samples: Samples) -> bytes:
+    return np.round(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
+
+
 def _as_wav(path: Path, media: Media, span: Span) -> bytes:
     """Reads from the file's start: after a gap or a jump in the timestamps, a seek would land on other words."""
     start, end = span.start_ms * SAMPLES_PER_MS, span.end_ms * SAMPLES_PER_MS
@@ -40,7 +66,7 @@ def _as_wav(path: Path, media: Media, span: Span) -> bytes:
         wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         for block in reader.blocks():
             part = block[max(0, start - at) : end - at]
-            wav.writeframes(np.round(np.clip(part, -1, 1) * 32767).astype(np.int16).tobytes())
+            wav.writeframes(_pcm(part))
             if (at := at + len(block)) >= end:
                 break
     return content.getvalue()

@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Lock
 from typing import Self
 
@@ -15,7 +16,7 @@ from efir.audio import SAMPLE_RATE, Samples
 from efir.errors import MissingError, StorageError
 from efir.kb import Archive
 from efir.kb.media_store import MediaStore, Playback
-from efir.kb.originals import original_of
+from efir.kb.originals import Original, original_of
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
 from efir.transcript import Media
@@ -69,18 +70,29 @@ class PlaybackWriter:
 def playback_of(archive: Archive, recording_id: int) -> Playback:
     """Made now from the media, if no batch run made it."""
     original = original_of(archive.database, recording_id)
-    playback, media = archive.media.playback(original.source.sha256, original.media), original.media
+    playback = archive.media.playback(original.source.sha256, original.media)
     with _making[recording_id], original.named_in_faults():
         if not all(path.is_file() for path in playback):
-            reader = MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel)
-            with reader, PlaybackWriter() as writer:
-                for block in reader.blocks():
-                    writer.add(block)
-                writer.keep(archive.media, original.source.sha256, media)
+            _make(original, archive.media)
             if not archive.catalogue.holder(original.source.sha256):
                 archive.media.erase(original.source.sha256)
                 raise MissingError(f"recording {recording_id} was removed meanwhile")
     return playback
+
+
+def unkept_playback(original: Original) -> bytes:
+    """For audio that is not the archive's to keep."""
+    with _writing(), tempfile.TemporaryDirectory() as folder, original.named_in_faults():
+        _make(original, store := MediaStore(Path(folder)))
+        return store.playback(original.source.sha256, original.media).audio.read_bytes()
+
+
+def _make(original: Original, store: MediaStore) -> None:
+    reader = MediaReader(original.checked_path(), Silero(), track=original.media.track, channel=original.media.channel)
+    with reader, PlaybackWriter() as writer:
+        for block in reader.blocks():
+            writer.add(block)
+        writer.keep(store, original.source.sha256, original.media)
 
 
 @contextmanager

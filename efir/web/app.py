@@ -9,10 +9,23 @@ from fastapi.middleware.gzip import GZipMiddleware
 from efir import __version__
 from efir.kb import Archive
 from efir.settings import Settings
-from efir.web import history, lexicon, media, punctuation, recordings, search, status, transcripts, uploads, voices
+from efir.web import (
+    exports,
+    history,
+    lexicon,
+    media,
+    punctuation,
+    recordings,
+    search,
+    status,
+    transcripts,
+    uploads,
+    voices,
+)
 from efir.web.access import REFUSALS, protect
 from efir.web.faults import report_faults
 from efir.web.jobs import Jobs
+from efir.web.openai.routes import add_openai
 from efir.web.pages import add_pages
 from efir.web.reference import add_reference
 
@@ -37,11 +50,24 @@ def create_app(archive: Archive, settings: Settings, *, login: bool, upload_limi
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.archive, app.state.jobs, app.state.upload_limit = archive, jobs, upload_limit
-    for part in (recordings, uploads, media, transcripts, history, search, lexicon, voices, punctuation, status):
+    for part in (
+        recordings,
+        exports,
+        uploads,
+        media,
+        transcripts,
+        history,
+        search,
+        lexicon,
+        voices,
+        punctuation,
+        status,
+    ):
         app.include_router(part.router, prefix="/api", responses=REFUSALS)
     add_pages(app)
     add_reference(app)
     report_faults(app, archive)
     app.add_middleware(GZipMiddleware, minimum_size=50_000, compresslevel=1)
     protect(app, archive, login=login)
+    add_openai(app, archive, settings)
     return app

@@ -1,13 +1,12 @@
-"""The catalogue: listing, describing, retrying, exporting and removing recordings."""
+"""The catalogue: listing, describing, retrying and removing recordings."""
 
 from pathlib import Path
 from typing import Annotated, Self
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from efir import air_time, exports
+from efir import air_time
 from efir.errors import MissingError, OptionError
 from efir.exports.hits import readable
 from efir.kb import Archive
@@ -136,17 +135,3 @@ def retry_recording(_: Editor, archive: TheArchive, jobs: TheJobs, recording_id:
     answer = Recording.of(archive, listing_of(archive, recording_id))
     jobs.add(listing.path)
     return answer
-
-
-@router.get("/recordings/{id}/export", response_class=Response, responses={200: {"content": {"*/*": {}}}})
-def export_recording(
-    _: Viewer,
-    archive: TheArchive,
-    recording_id: RecordingId,
-    format: Annotated[Line, Query(json_schema_extra={"enum": list(exports.FORMATS)})] = "txt",
-) -> Response:
-    """The transcript as a file, with every edit."""
-    name = f"{readable(Path(listing_of(archive, recording_id).path.stem))}.{exports.format_name(format)}"
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-    content = exports.export(archive.transcript(recording_id), format)
-    return Response(content, headers=headers, media_type="application/octet-stream")
