@@ -1,11 +1,15 @@
 import pytest
+from playwright.sync_api import expect
 from servers import Server, chromium, chromium_path
 
 from efir import Archive
 
+expect.set_options(timeout=20_000)
 
-@pytest.fixture(scope="package")
+
+@pytest.fixture(scope="module")
 def browser():
+    """Closed after each file: while it runs, its event loop is in the way of tests that start their own."""
     if not chromium_path():
         pytest.skip("needs Chromium or Chrome on the PATH")
     with chromium() as browser:

@@ -37,14 +37,14 @@ class Editor:
         self.keys.type(new)
 
     def wait(self, state):
-        expect(self.page.locator(".save-state")).to_have_attribute("data-state", state, timeout=20_000)
+        expect(self.page.locator(".save-state")).to_have_attribute("data-state", state)
 
     def save(self):
         self.keys.press("Control+s")
         self.wait("saved")
 
     def shows(self, *texts):
-        expect(self.turns).to_have_text(list(texts), timeout=20_000)
+        expect(self.turns).to_have_text(list(texts))
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

@@ -57,6 +57,7 @@ def test_work_outlasts_a_session_but_is_not_shown_to_another_user(page, server, 
     for _ in range(2):
         page.keyboard.press("Escape")
     log_in(page, "olena")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     expect(box).to_have_value("Буча")
     box.press("Enter")
     expect(page.get_by_role("cell", name="Буча", exact=True)).to_be_visible()
