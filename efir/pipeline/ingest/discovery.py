@@ -77,8 +77,20 @@ def _ignore(_: str) -> None:
 
 
 def _media_in(folder: Path, note: Note) -> Iterator[Path]:
+    others = Counter[str]()
+    for path in files_in(folder, note):
+        if path.suffix.lower() in MEDIA_SUFFIXES:
+            yield path
+        elif path.suffix.lower() not in MANIFEST_SUFFIXES:
+            others[path.suffix.lower() or "no suffix"] += 1
+    if others:
+        kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(12))
+        note(f"{folder}: not taken for media: {kinds}; name such a file to have it read")
+
+
+def files_in(folder: Path, note: Note) -> Iterator[Path]:
     """Links to folders are followed, each folder once. What is hidden is left out."""
-    seen, others = set(), Counter[str]()
+    seen = set()
 
     def unreadable(error: OSError) -> None:
         note(f"{error.filename} cannot be listed: {error.strerror}")
@@ -89,11 +101,4 @@ def _media_in(folder: Path, note: Note) -> Iterator[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(root, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in MEDIA_SUFFIXES:
-                yield path
-            elif path.suffix.lower() not in MANIFEST_SUFFIXES:
-                others[path.suffix.lower() or "no suffix"] += 1
-    if others:
-        kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(12))
-        note(f"{folder}: not taken for media: {kinds}; name such a file to have it read")
+        yield from (Path(root, name) for name in sorted(names) if not name.startswith("."))

@@ -11,7 +11,8 @@ from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.intake import Intake
-from efir.pipeline.ingest.supervisor import Event, Supervisor
+from efir.pipeline.ingest.link import Event
+from efir.pipeline.ingest.supervisor import Supervisor
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.settings import Settings
 

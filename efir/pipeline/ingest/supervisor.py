@@ -1,30 +1,22 @@
 """Hands recordings to the worker, and finds the one to blame when the worker dies or hangs."""
 
-import json
-import signal
-import subprocess
-import sys
 import time
 from collections import deque
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from queue import SimpleQueue
-from threading import Thread
 from typing import Any
 
 from filelock import BaseFileLock
 
 from efir.errors import EfirError
 from efir.kb import Archive
+from efir.pipeline.ingest.link import Event, Worker, patience_s
 from efir.progress import Progress
 from efir.settings import Settings
 from efir.streams import usable_cores
 
-SLOWEST_FINISH = 20  # the last stages report nothing, and may take the audio's length over this
 MOST_CRASHES = 5  # files in a row; so many are more likely the machine's fault
 RETRY_BUSY_S = 0.5
-
-Event = tuple[str, int, Any]
 
 
 @dataclass
@@ -41,7 +33,7 @@ class Supervisor:
         self.running: dict[int, Job] = {}
         self._suspects: deque[int] = deque()  # they were running when the worker died; each is tried alone
         self._busy: deque[tuple[float, int]] = deque()  # another run has them
-        self._worker: subprocess.Popen[str] | None = None
+        self._worker: Worker | None = None
         self._is_ready = self._is_alone = self._has_hung = False
         self._crashes = 0
 
@@ -55,7 +47,7 @@ class Supervisor:
         if (
             self._worker
             and self._is_ready
-            and any(now - job.heard_at > self._patience_s(job) for job in self.running.values())
+            and any(now - job.heard_at > patience_s(self._timeout_s, job.done_ms) for job in self.running.values())
         ):
             self._has_hung = True
             self._worker.kill()
@@ -98,12 +90,10 @@ class Supervisor:
     def close(self) -> None:
         if self._worker:
             self._worker.kill()
-            self._worker.wait()
         for job in self.running.values():
             job.lock.release()
 
-    def _after_death(self, code: int) -> list[int]:
-        ending = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+    def _after_death(self, ending: str) -> list[int]:
         if not self._is_ready:
             raise EfirError(f"the worker process died while it loaded the models ({ending})")
         cause = f"no progress in {self._timeout_s:g} s" if self._has_hung else f"it crashed the worker ({ending})"
@@ -126,23 +116,7 @@ class Supervisor:
         lock.release()
         self._archive.catalogue.work.clear(recording_id)
 
-    def _patience_s(self, job: Job) -> float:
-        return self._timeout_s + job.done_ms / 1000 / SLOWEST_FINISH
-
     def _send(self, recording_id: int) -> None:
-        lines = [str(recording_id)]
         if self._worker is None:
-            command = [sys.executable, "-P", "-m", "efir.pipeline.ingest.worker"]
-            self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            Thread(target=self._listen, args=(self._worker,), daemon=True).start()
-            home = self._archive.home
-            lines.insert(0, json.dumps([home and str(home), asdict(self._settings)]))
-        with suppress(OSError):  # its death comes as an event
-            print(*lines, sep="\n", file=self._worker.stdin, flush=True)
-
-    def _listen(self, worker: "subprocess.Popen[str]") -> None:
-        with suppress(OSError), worker:
-            for line in worker.stdout or ():
-                if line.endswith("\n"):
-                    self._events.put(tuple(json.loads(line)))
-        self._events.put(("died", 0, worker.wait()))
+            self._worker = Worker("efir.pipeline.ingest.worker", self._archive, self._settings, self._events)
+        self._worker.send(recording_id)
