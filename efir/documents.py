@@ -1,17 +1,16 @@
 """The paragraphs of a user's script, subtitles or transcript."""
 
-import html
 import json
 import re
 from pathlib import Path
 
 from efir.exports.json import from_json
+from efir.subtitle_files import has_cues, parse_subtitles
 from efir.textfile import TextFileError, read_text
 from efir.transcript import Transcript
 
 SUFFIXES = (".txt", ".text", ".md", ".docx", ".srt", ".vtt", ".json")
 _LABEL = re.compile(r"^S\d+: ")  # as Efir's own text files have
-_TIMING = re.compile(r"^\s*[\d:]+[.,]\d+\s*-->.*", re.MULTILINE)
 
 
 def read_paragraphs(path: Path) -> list[str]:
@@ -23,7 +22,7 @@ def read_paragraphs(path: Path) -> list[str]:
             lines = _word_paragraphs(path)
         case _:
             text = read_text(path)
-            lines = _cues(text) if _TIMING.search(text) else text.split("\n")
+            lines = [cue.text for cue in parse_subtitles(text, path).cues] if has_cues(text) else text.split("\n")
     return [paragraph for line in lines if (paragraph := _LABEL.sub("", line.strip()))]
 
 
@@ -32,14 +31,8 @@ def read_transcript(path: Path) -> Transcript:
         return from_json(read_text(path))
     except json.JSONDecodeError as error:
         raise TextFileError(path, f"not Efir's JSON: {error.msg}", error.lineno) from error
-    except ValueError as error:
+    except (RecursionError, ValueError) as error:
         raise TextFileError(path, str(error)) from error
-
-
-def _cues(text: str) -> list[str]:
-    """SubRip and WebVTT alike: what follows each timing, up to an empty line or the next cue's number."""
-    cues = (re.split(r"\n\s*\n|\n\d+\s*\Z", cue)[0] for cue in _TIMING.split(text)[1:])
-    return [" ".join(html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", cue)).split()) for cue in cues]
 
 
 def _word_paragraphs(path: Path) -> list[str]:

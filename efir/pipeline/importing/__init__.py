@@ -1,0 +1,1 @@
+"""Takes transcripts and subtitles that were made elsewhere into the archive."""
