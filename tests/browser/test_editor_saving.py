@@ -34,8 +34,9 @@ def test_an_edit_saves_itself_keeps_other_times_and_reaches_export_and_search(ed
 
     editor.retype("тепло", "сонячно")  # not yet saved when the export is asked for
     editor.button("Export").click()
+    editor.page.get_by_role("radio", name="JSON").check()
     with editor.page.expect_download() as download:
-        editor.page.get_by_role("button", name="JSON").click()
+        editor.button("Download").click()
     assert json.loads(download.value.path().read_text("utf-8"))["turns"][2]["text"] == "У Львові буде сонячно."
 
     editor.page.goto(f"{server.url}/search?q=Львів")

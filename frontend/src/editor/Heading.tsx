@@ -5,7 +5,7 @@ import { REVIEWS, reviewNames } from "../review";
 import { airTime, texts } from "../texts";
 import { toastFault } from "../ui/toasts";
 import type { Desk } from "./desk";
-import { ExportMenu } from "./panels/ExportMenu";
+import { ExportButton } from "./panels/ExportDialog";
 import { SaveState } from "./panels/SaveState";
 
 const t = texts({ review: "Review state" }, { review: "Стан вичитки" });
@@ -45,7 +45,7 @@ export function Heading({ desk, recording }: { desk: Desk; recording: Schemas["R
           </option>
         ))}
       </select>
-      <ExportMenu desk={desk} />
+      <ExportButton desk={desk} />
     </header>
   );
 }
