@@ -1,7 +1,7 @@
 """Every format through the command and the API: python -m benchmarks.exports DATA [HOURS...]
 
-DATA is the folder of the text sets. The playback copy is noise of a real one's size. Then the bulk export of 100 and of
-1,000 short recordings that all have one name.
+DATA is the folder that holds `text/`. The playback copy is noise of a real one's size. Last comes the bulk export of
+100 and of 1,000 short recordings that all have one name.
 """
 
 import os

@@ -97,11 +97,9 @@ def _print(recording_id: int, format: str, options: ExportOptions) -> None:
 
     if FORMATS[format].is_binary:
         _refuse_terminal(format)
-    gc.disable()  # a transcript is many small objects without cycles
     with Archive() as archive:
         emit(fulfil(stored_order(archive, recording_id, options)._replace(note=say), format))
     gc.freeze()  # Python would look for cycles on its way out
-    gc.enable()
 
 
 def _write(
