@@ -23,6 +23,10 @@ class MissingError(StorageError):
     """The archive has no such thing."""
 
 
+class UnreachableError(StorageError):
+    """A server that holds the archive does not answer just now; the same call may succeed later."""
+
+
 class OptionError(EfirError):
     """An option has a value that Efir does not know."""
 

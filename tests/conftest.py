@@ -4,9 +4,11 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
+from postgres import Cluster, what_postgres_lacks
 
 from efir import Punctuator, Settings, Transcriber
 from efir.recognizer.parakeet import Parakeet
@@ -23,6 +25,25 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("EFIR_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("EFIR_DATABASE_URL", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A PostgreSQL server of this test process's own."""
+    if lack := what_postgres_lacks():
+        pytest.skip(lack)
+    # Not in pytest's folder, which the server's user may not enter.
+    with TemporaryDirectory(prefix="efir-postgres-") as folder, Cluster(Path(folder)) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres(cluster, home, monkeypatch):
+    """The URL of an empty archive on PostgreSQL, which EFIR_DATABASE_URL also holds."""
+    url = cluster.new_archive()
+    monkeypatch.setenv("EFIR_DATABASE_URL", url)
+    yield url
+    cluster.drop(url)
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, m
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from efir.errors import StorageError, first_line
+from efir.kb import postgres
 from efir.kb.schema import REVISION
 
 BUSY_TIMEOUT_S = 60
@@ -28,17 +29,23 @@ def home_folder() -> Path:
 
 
 class Database:
-    def __init__(self, home: Path | None = None) -> None:
+    def __init__(self, home: Path | None = None, *, url: str | None = None) -> None:
         try:
-            url = archive_url(home)
-            self.name = url.database if url.get_backend_name() == "sqlite" else url.render_as_string()
-            self._engine = _engine(url)
+            self._url = make_url(url) if url else archive_url(home)
+            self.is_postgres = postgres.is_postgres(self._url)
+            self.name = self._url.render_as_string() if self.is_postgres else self._url.database
+            self._engine = _engine(self._url.set(drivername="postgresql+psycopg") if self.is_postgres else self._url)
         except (ArgumentError, ImportError, ValueError) as error:
             raise StorageError(f"cannot use EFIR_DATABASE_URL: {error}") from error
         except OSError as error:
             raise StorageError(f"cannot create the archive in {error.filename}: {error.strerror}") from error
         self._writing = RLock()
         self._migrate()
+
+    @property
+    def conninfo(self) -> str:
+        """For psycopg. It holds the password, so it is never shown."""
+        return postgres.conninfo(self._url)
 
     @contextmanager
     def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
