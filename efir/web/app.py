@@ -25,6 +25,7 @@ from efir.web import (
 from efir.web.access import REFUSALS, protect
 from efir.web.faults import report_faults
 from efir.web.jobs import Jobs
+from efir.web.monitoring import add_monitoring
 from efir.web.openai.routes import add_openai
 from efir.web.pages import add_pages
 from efir.web.reference import add_reference
@@ -64,6 +65,7 @@ def create_app(archive: Archive, settings: Settings, *, login: bool, upload_limi
         status,
     ):
         app.include_router(part.router, prefix="/api", responses=REFUSALS)
+    add_monitoring(app, archive)
     add_pages(app)
     add_reference(app)
     report_faults(app, archive)

@@ -17,6 +17,7 @@ from threading import Lock, Thread
 from typing import Any
 
 from efir.kb import Archive
+from efir.monitoring import logs
 from efir.settings import Settings
 
 SLOWEST_FINISH = 20  # the last stages report nothing, and may take the audio's length over this
@@ -61,6 +62,7 @@ class Parent:
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent kills this process, or dies and so closes its input
         gc.set_threshold(50_000)
+        logs.inherit()
         if hasattr(os, "nice"):
             os.nice(10)  # people who edit and search meanwhile come first
         self._events, self._lock = os.fdopen(os.dup(1), "w", buffering=1), Lock()

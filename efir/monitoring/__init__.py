@@ -1,0 +1,1 @@
+"""Logs, health and metrics, for the server and the workers."""
