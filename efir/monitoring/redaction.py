@@ -8,7 +8,7 @@ from typing import Any
 HIDDEN = "***"
 _SECRET_NAME = r"(?:password|passwd|secret|token|authorization|cookie|(?:api|access)[_-]?key)"
 _PATTERNS = (
-    (re.compile(r"(://[^\s:/@]*:)[^\s@]*(?:@[^\s@/]*)*@"), rf"\1{HIDDEN}@"),  # a URL's password
+    (re.compile(r"(://[^\s:/@]*:)\S*@"), rf"\1{HIDDEN}@"),  # a URL's password
     (re.compile(r"\?[\w.%\[\]-]+=[^\s\"]*"), ""),  # a query string
     (re.compile(r"(\bBearer +)[\w.~+/=-]+", re.IGNORECASE), rf"\1{HIDDEN}"),
     (re.compile(rf"({_SECRET_NAME}=|efir_session=)(?:'(?:\\.|[^'\\])*'|\S+)", re.IGNORECASE), rf"\1{HIDDEN}"),
