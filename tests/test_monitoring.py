@@ -1,6 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +21,8 @@ from efir.kb.source import Source, Stamp
 from efir.monitoring import endpoint
 from efir.monitoring.figures import LATELY
 from efir.monitoring.health import PATIENCE_S
+from efir.pipeline.queue.joining import enqueue, take_seat
+from efir.pipeline.queue.pace import Pace
 from efir.transcript import Provenance
 from efir.web.app import create_app
 
@@ -153,3 +155,16 @@ def test_a_worker_that_has_stopped_is_not_healthy():
         assert client.get("/other").status_code == 404
         with pytest.raises(EfirError, match="address already in use"):
             endpoint.serve(archive, "127.0.0.1", client.base_url.port, lambda: True)
+
+
+def test_the_queue_on_postgresql_tells_its_workers_and_its_longest_wait(postgres, cluster):
+    with Archive() as archive, worker(archive) as client:
+        enqueue(archive, [archive.catalogue.register(source(number), Stamp(1, 1), {}) for number in range(3)])
+        cluster.execute("UPDATE procrastinate_events SET at = now() - job_id * interval '1 hour'", postgres)
+        with closing(take_seat(archive, Pace(), is_worker=True)) as seat:
+            seat.keep()
+            assert seat.fetch(only_urgent=False)
+            found = gauges(client)
+        assert [found[f"efir_{name}"] for name in ("workers", "recordings_running", "recordings_queued")] == [1, 1, 2]
+        assert found["efir_oldest_queued_seconds"] == pytest.approx(2 * 3600, abs=60)
+        assert gauges(client)["efir_workers"] == 0

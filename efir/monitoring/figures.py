@@ -8,8 +8,14 @@ from sqlalchemy import func, select
 from efir.kb import Archive
 from efir.kb.catalogue import with_transcripts
 from efir.kb.schema import recordings, transcripts
+from efir.kb.work import from_queue
+from efir.pipeline.queue.figures import live_workers
 
 LATELY = timedelta(minutes=15)  # a recording counts when it ends, and an hour of audio takes a few minutes
+_LONGEST_WAIT = """
+SELECT extract(epoch FROM now() - at)::bigint FROM procrastinate_events
+WHERE job_id = (SELECT min(id) FROM procrastinate_jobs WHERE status = 'todo')
+"""
 
 
 class Figures(NamedTuple):
@@ -19,7 +25,8 @@ class Figures(NamedTuple):
     failed: int
     audio_s: float
     speed: float  # seconds of audio finished in a second, lately
-    workers: int | None  # None without a queue
+    workers: int | None  # this and the next are known only on PostgreSQL
+    longest_wait_s: int | None
 
 
 def read_figures(archive: Archive) -> Figures:
@@ -33,6 +40,7 @@ def read_figures(archive: Archive) -> Figures:
         running = connection.scalar(claimed.where(recordings.c.state == "queued")) or 0
         done_ms = connection.scalar(audio_ms.select_from(with_transcripts)) or 0
         fresh_ms = connection.scalar(audio_ms.where(is_fresh, transcripts.c.edited_from.is_(None), ~is_imported)) or 0
+    has_queue = archive.database.is_postgres
     return Figures(
         queued=max(counts.get("queued", 0) - running, 0),
         running=running,
@@ -40,5 +48,6 @@ def read_figures(archive: Archive) -> Figures:
         failed=counts.get("failed", 0),
         audio_s=int(done_ms) / 1000,
         speed=int(fresh_ms) / 1000 / LATELY.total_seconds(),
-        workers=None,
+        workers=live_workers(archive) if has_queue else None,
+        longest_wait_s=max(from_queue(archive.database, _LONGEST_WAIT), default=0) if has_queue else None,
     )

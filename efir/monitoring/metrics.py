@@ -20,6 +20,7 @@ _GAUGES = {
     "audio_s": ("efir_audio_done_seconds", "The length of all recordings that have a transcript."),
     "speed": ("efir_speed_ratio", "Seconds of audio finished in a second, lately."),
     "workers": ("efir_workers", "Workers that are alive."),
+    "longest_wait_s": ("efir_oldest_queued_seconds", "Since the oldest waiting recording was queued."),
 }
 
 
