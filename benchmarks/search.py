@@ -2,6 +2,7 @@
 
 python -m benchmarks.search generate DATA HOME --hours 1000
 python -m benchmarks.search time HOME
+EFIR_DATABASE_URL=postgresql://... python -m benchmarks.search time
 """
 
 import argparse
@@ -32,6 +33,8 @@ WORD_MS = 3_600_000 // WORDS_AN_HOUR
 SPEAKERS = 6
 QUERIES = 100  # of each kind
 COMMON_WORDS = 20
+SQLITE_SIZES = "SELECT name, pgsize FROM dbstat WHERE aggregate = 1"
+POSTGRES_SIZES = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables"
 
 
 def generated_turns(data: Path, chance: random.Random) -> Iterator[tuple[str, list[str]]]:
@@ -93,7 +96,7 @@ def sampled_queries(database: Database, chance: random.Random) -> dict[str, list
         chosen = select(turns.c.words).where(
             turns.c.transcript_id.in_(chance.sample(range(1, hours + 1), min(hours, 20)))
         )
-        texts = [word[0] for words in connection.scalars(chosen) for word in words]
+        texts = [word[0] for words in connection.scalars(chosen.order_by(*turns.primary_key)) for word in words]
     words = [" ".join(spellings(text)) for text in texts]
     places = [place for place in range(1, len(words) - 8) if all(map(str.isalpha, words[place : place + 8]))]
     names = [
@@ -118,7 +121,7 @@ def sampled_queries(database: Database, chance: random.Random) -> dict[str, list
     }
 
 
-def measure(home: Path) -> None:
+def measure(home: Path | None) -> None:
     chance, database = random.Random(1), Database(home)
     search, queries = Search(database), sampled_queries(database, chance)
     search.find("словник")  # loads the dictionaries
@@ -139,14 +142,16 @@ def measure(home: Path) -> None:
     row("name, newest first", queries["name"], partial(search.find, order="newest"))
     narrow = Filters(speaker="S2", language="uk", channel="канал 1", since="2023")
     row("name, four filters", queries["name"], partial(search.find, filters=narrow))
-    command, environment = [sys.executable, "-m", "efir", "search", "--json"], os.environ | {"EFIR_HOME": str(home)}
+    command = [sys.executable, "-m", "efir", "search", "--json"]
+    environment = os.environ | ({"EFIR_HOME": str(home), "EFIR_DATABASE_URL": ""} if home else {})
     run = partial(subprocess.run, env=environment, check=True, capture_output=True)
     row("whole command, name", queries["name"][:20], lambda text: run([*command, text]))
     with database.transaction() as connection:
         hours = connection.scalar(select(func.count()).select_from(recordings))
-        sizes = connection.exec_driver_sql("SELECT name, pgsize FROM dbstat WHERE aggregate = 1").all()
+        sizes = connection.exec_driver_sql(POSTGRES_SIZES if database.is_postgres else SQLITE_SIZES).all()
     index = sum(size for name, size in sizes if "passages" in name)
     print(f"Bytes an hour: {sum(size for _, size in sizes) // hours}, of which the search's {index // hours}")
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
 def main() -> None:
@@ -156,7 +161,7 @@ def main() -> None:
     generating.add_argument("data", type=Path)
     generating.add_argument("home", type=Path)
     generating.add_argument("--hours", type=int, default=100)
-    commands.add_parser("time").add_argument("home", type=Path)
+    commands.add_parser("time").add_argument("home", type=Path, nargs="?")
     options = parser.parse_args()
     if options.command == "generate":
         generate(options.data, options.home, options.hours)

@@ -1,5 +1,6 @@
 """The API without a process of its own, and an editor's calls to it."""
 
+import os
 import time
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,7 +31,7 @@ def served(home, **settings):
         text = response.read().decode(errors="replace") + str(response.headers)
         assert str(home.parent) not in text and str(NEWS.path.parent) not in text
 
-    with Archive(home) as archive:
+    with Archive(None if "EFIR_DATABASE_URL" in os.environ else home) as archive:
         app = create_app(archive, Settings(diarizer="efir", **settings), login=False, upload_limit=UPLOAD_LIMIT)
         with TestClient(app, "http://127.0.0.1/api") as api:
             api.archive, api.event_hooks = archive, {"response": [discreet]}

@@ -46,6 +46,20 @@ def postgres(cluster, home, monkeypatch):
     cluster.drop(url)
 
 
+@pytest.fixture(autouse=True)
+def dialect(request, home):
+    """The database that `Archive()` and the commands open. The `databases` marker runs a test on each that it names."""
+    name = getattr(request, "param", "sqlite")
+    if name == "postgres":
+        request.getfixturevalue("postgres")
+    return name
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("databases"):
+        metafunc.parametrize("dialect", marker.args, indirect=True)
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not (SHARED / "data").is_dir():

@@ -13,6 +13,8 @@ from efir.kb import Archive
 from efir.kb import accounts as module
 from efir.kb.schema import credentials
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 PASSWORD = "мій довгий пароль"
 
 
@@ -64,6 +66,7 @@ def test_an_unknown_user_costs_a_hash_too(accounts, monkeypatch):
     assert len(hashed) == 3
 
 
+@pytest.mark.databases("sqlite")
 def test_no_secret_is_stored(accounts, home):
     secrets = PASSWORD, accounts.log_in("Мар'яна Й", PASSWORD)[1], accounts.new_token("Мар'яна Й", "script")
     stored = b"".join(path.read_bytes() for path in home.glob("archive.sqlite*"))

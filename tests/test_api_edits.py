@@ -11,6 +11,8 @@ from sqlalchemy import delete, insert
 from efir import exports
 from efir.kb.search.schema import passages, unindexed
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 FIRST, SECOND, THIRD = 1024, 2048, 3072
 AS_HEARD = [turn.text for turn in HEARD.turns]
 

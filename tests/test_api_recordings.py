@@ -8,6 +8,8 @@ from factories import transcript
 
 from efir.kb.source import Source
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 
 @pytest.fixture(autouse=True)
 def recordings(api):

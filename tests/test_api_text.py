@@ -1,8 +1,11 @@
 """The lexicon, and punctuation alone."""
 
+import pytest
 from clients import refusal
 
 from efir.folding import folded_words
+
+pytestmark = pytest.mark.databases("sqlite", "postgres")
 
 
 def test_terms_are_added_listed_and_removed(api):

@@ -1,6 +1,8 @@
 import pytest
 from clients import HEARD, NEWS, draft, refusal, retype
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 OTHER = NEWS._replace(sha256="b" * 64)
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from efir.errors import StorageError
 from efir.kb import schema
 from efir.kb.source import Source
 from efir.transcript import Media, Model, Omission, Provenance
+
+pytestmark = pytest.mark.databases("sqlite", "postgres")
 
 NEWS = Source(Path("/архів/новини.mp3"), "a" * 64)
 
@@ -61,6 +64,7 @@ def test_a_name_in_cp1251_is_kept(archive):
     assert archive.recordings()[0].path == path
 
 
+@pytest.mark.databases("sqlite")
 def test_a_full_disk_stores_nothing_of_the_transcript(archive):
     first = archive.store(NEWS, transcript("Ціла"))
     event.listen(archive.database._engine, "begin", lambda c: c.exec_driver_sql("PRAGMA max_page_count = 40"))
@@ -78,12 +82,13 @@ def test_an_unknown_id(archive, recording_id):
 def test_the_migrations_make_the_schema(archive):
     with archive.database.transaction() as connection:
         context = MigrationContext.configure(
-            connection, opts={"include_name": lambda name, *_: "_fts" not in f"{name}"}
+            connection, opts={"include_name": lambda name, *_: not re.search("_fts|_lexemes|procrastinate", f"{name}")}
         )
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []
 
 
+@pytest.mark.databases("sqlite")
 def test_a_newer_archive_is_refused(archive, home):
     with closing(sqlite3.connect(home / "archive.sqlite")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
@@ -97,6 +102,7 @@ def test_a_newer_archive_is_refused(archive, home):
     assert (other / "archive.sqlite").read_bytes() == content
 
 
+@pytest.mark.databases("sqlite")
 def test_a_file_that_is_no_database_is_refused_untouched(home):
     home.mkdir()
     (home / "archive.sqlite").write_text("not a database " * 100)
@@ -105,6 +111,7 @@ def test_a_file_that_is_no_database_is_refused_untouched(home):
     assert (home / "archive.sqlite").read_text() == "not a database " * 100
 
 
+@pytest.mark.databases("sqlite")
 def test_the_database_url_replaces_the_file(tmp_path, home, monkeypatch):
     monkeypatch.setenv("EFIR_DATABASE_URL", f"sqlite:///{tmp_path / 'other.db'}")
     with Archive() as archive:

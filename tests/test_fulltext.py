@@ -17,10 +17,15 @@ from efir.kb import Archive
 from efir.kb.rows import turn_row
 from efir.kb.schema import recordings, transcripts, turns
 from efir.kb.search import Filters
+from efir.kb.search.candidates import candidates
 from efir.kb.search.index import index_turns, unindex_turns
 from efir.kb.search.passages import NEAR_WORDS
+from efir.kb.search.patterns import expand
+from efir.kb.search.syntax import parse
 from efir.kb.source import Source
 from efir.transcript import Turn, Word
+
+pytestmark = pytest.mark.databases("sqlite", "postgres")
 
 with_one_archive = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -259,7 +264,7 @@ def test_removed_text_leaves_the_index(shelf):
     shelf.add("Київ")
     with shelf.archive.database.transaction(writes=True) as connection:
         connection.execute(delete(recordings))
-        assert connection.exec_driver_sql("SELECT rowid FROM passages_fts('київ')").all() == []
+        assert candidates(connection, expand(parse("Київ"))) == []
 
 
 def test_only_the_shown_transcript_is_searched(shelf):
@@ -268,6 +273,7 @@ def test_only_the_shown_transcript_is_searched(shelf):
     assert shelf.matched("Київ") == []
 
 
+@pytest.mark.databases("sqlite")
 def test_an_archive_from_before_the_search(home):
     home.mkdir()
     engine, options = create_engine(f"sqlite:///{home}/archive.sqlite"), config.Config()

@@ -10,6 +10,8 @@ from shelves import Shelf
 from efir.exports.hits import as_csv, hits_as_csv
 from efir.kb import Archive
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 
 def test_json_and_text(efir):
     with Archive() as archive:

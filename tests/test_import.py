@@ -16,6 +16,8 @@ from efir.pipeline.importing import reading
 from efir.pipeline.importing.run import Importer, ImportOptions
 from efir.transcript import Alternative, Media, Model, Omission, Provenance, Speaker
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 SRT = "1\n00:00:01,000 --> 00:00:03,000\nДобрий вечір,\n\n2\n00:00:03,100 --> 00:00:05,000\nу Києві тепло.\n"
 LATE = SRT.replace("00:00:0", "10:00:0")
 
@@ -49,7 +51,7 @@ def take(home, tmp_path):
         (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return Importer(take.archive, ImportOptions(**options), take.notes.append).take(path)
 
-    with Archive(home) as take.archive:
+    with Archive() as take.archive:
         take.notes = []
         yield take
 
@@ -90,7 +92,7 @@ def test_a_folder_is_imported_once_and_ingest_skips_it(efir, tmp_path, home):
     assert "0 transcripts imported, 2 already" in efir("import", "архів").stderr
     assert "0 recordings transcribed, 1 already" in efir("ingest", "архів").stderr
     assert "Львові" in efir("search", "Львів").stdout
-    with Archive(home) as archive:
+    with Archive() as archive:
         assert archive.catalogue.listings(2)[0][4:8] == ("Підсумки", "Перший", None, "2024-02-24")
 
 

@@ -9,6 +9,8 @@ from efir.errors import EfirError
 from efir.kb import lexicon
 from efir.knowledge.terms import read_terms
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 TERMS = [Term("Black Sabbath", ("блек себет",)), Term("Кам'янець-Подільський"), Term("Оззі Осборн")]
 
 

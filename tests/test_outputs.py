@@ -9,6 +9,8 @@ from efir.errors import StorageError
 from efir.kb.outputs import write_outputs
 from efir.kb.source import Source
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 
 @pytest.fixture
 def folder(tmp_path):

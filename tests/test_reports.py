@@ -9,6 +9,8 @@ from efir.kb.reports import mentions_over_time, talk_time
 from efir.kb.search import Filters
 from efir.transcript import Turn
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 
 @pytest.fixture
 def database():

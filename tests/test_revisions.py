@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 from factories import transcript, words
@@ -16,6 +15,8 @@ from efir.kb.revisions import ConflictError, EditError
 from efir.kb.search.schema import passages
 from efir.kb.source import Source
 from efir.transcript import Speaker, Voiceprint
+
+pytestmark = pytest.mark.databases("sqlite", "postgres")
 
 INDEXED = select(schema.turns.c.start_ms, passages.c.tokens).join_from(passages, schema.turns)
 NEWS = Source(Path("/архів/новини.mp3"), "a" * 64)
@@ -111,12 +112,13 @@ def test_splitting_on_and_on_makes_room(archive):
 @settings(max_examples=20)
 @given(st.lists(st.tuples(st.lists(st.text("аб", min_size=1, max_size=2), max_size=14), st.booleans()), max_size=5))
 def test_every_revision_can_be_restored_and_the_index_keeps_step(steps):
-    with TemporaryDirectory() as home, Archive(home) as archive:
-        archive.store(NEWS, HEARD)
+    with Archive() as archive:
+        archive.catalogue.remove([one.id for one in archive.recordings()], with_edits=True)  # the last example's
+        own = archive.store(NEWS, HEARD)
         texts = {None: HEARD.turns}
 
         def check(expected):
-            assert archive.transcript(1).turns == expected
+            assert archive.transcript(own).turns == expected
             shown = select(schema.turns.c.transcript_id, schema.turns.c.position).where(
                 schema.turns.c.transcript_id.in_(schema.shown_transcripts())
             )
@@ -126,11 +128,11 @@ def test_every_revision_can_be_restored_and_the_index_keeps_step(steps):
 
         for said, keeps_end in steps:
             new = (*(Turn("S1", "uk", words(text)) for text in said), *HEARD.turns[2:] * keeps_end)
-            if revision := archive.revisions.revise(1, Transcript(HEARD.duration_ms, new), "Оля", force=True):
+            if revision := archive.revisions.revise(own, Transcript(HEARD.duration_ms, new), "Оля", force=True):
                 texts[revision.number] = new
             check(new)
         for number, expected in texts.items():
-            archive.revisions.restore(1, number, "Оля")
+            archive.revisions.restore(own, number, "Оля")
             check(expected)
 
 
@@ -201,6 +203,7 @@ def test_other_refusals(archive):
         archive.revisions.revise(1, HEARD, "Іван")
 
 
+@pytest.mark.databases("sqlite")
 def test_storing_an_edit_costs_the_same_in_a_long_transcript(tmp_path):
     def database_steps(length):
         steps = []

@@ -13,6 +13,8 @@ from efir.errors import OptionError
 from efir.kb.source import Source
 from efir.transcript import Provenance, Speaker, Transcript, Turn, Voiceprint
 
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+
 ANNA, BORYS = np.eye(4)[:2] * 0.987654321
 
 
@@ -118,6 +120,7 @@ def test_a_merge_survives_transcribing_again_unless_the_speakers_are_counted(arc
     assert len(archive.transcript(recording).speakers) == 3
 
 
+@pytest.mark.databases("sqlite")
 def test_forgetting_leaves_no_trace_in_the_files(archive, store, home):
     store("a", ANNA, BORYS)
     archive.voices.name(f"{store('a', ANNA, BORYS)}:S1", "Ганна")
@@ -155,6 +158,7 @@ def test_mistakes_are_named(archive, store, action, arguments, message):
         getattr(archive.voices, action)(*arguments)
 
 
+@pytest.mark.databases("sqlite")
 def test_an_archive_without_speakers_is_migrated(home):
     home.mkdir()
     engine, options = create_engine(f"sqlite:///{home / 'archive.sqlite'}"), config.Config()

@@ -17,6 +17,7 @@ from efir.cli import (
     lexicon,
     live,
     lm,
+    moving,
     normalize,
     punctuate,
     revisions,
@@ -25,6 +26,7 @@ from efir.cli import (
     speakers,
     transcribe,
     users,
+    worker,
 )
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError
@@ -37,6 +39,7 @@ app.command()(ingest.ingest)
 app.command("import")(importing.import_files)
 app.command()(archive.status)
 app.command()(ingest.retry)
+app.command()(worker.worker)
 app.command()(archive.remove)
 app.command()(export.export)
 app.command()(export.audio)
@@ -49,6 +52,7 @@ app.command()(revisions.history)
 app.command()(revisions.revert)
 app.command()(backup.backup)
 app.command()(backup.restore)
+app.command()(moving.move_to_postgres)
 app.add_typer(speakers.app, name="speakers")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(lm.app, name="lm")

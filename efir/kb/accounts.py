@@ -53,27 +53,27 @@ class Accounts:
 
     def add(self, name: str, role: Role, password: str) -> None:
         name, role, password_hash = cleaned(name), _known(role), _hashed(password)
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             if taken := _named(connection, name):
                 raise OptionError(f"there is already a user named {taken.name}")
             row = {"name": name, "key": user_key(name), "role": role, "password_hash": password_hash}
             connection.execute(insert(users).values(row))
 
     def set_role(self, name: str, role: Role) -> None:
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             connection.execute(update(users).filter_by(id=_existing(connection, name).id).values(role=_known(role)))
 
     def set_password(self, name: str, password: str) -> None:
         """Ends the user's sessions too. Tokens stay."""
         password_hash = _hashed(password)
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             user_id = _existing(connection, name).id
             connection.execute(update(users).filter_by(id=user_id).values(password_hash=password_hash))
             connection.execute(delete(credentials).filter_by(user_id=user_id, label=None))
 
     def remove(self, name: str) -> None:
         """Sessions and tokens go with the user. Revisions keep the name."""
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             connection.execute(delete(users).filter_by(id=_existing(connection, name).id))
 
     def log_in(self, name: str, password: str) -> tuple[User, str] | None:
@@ -88,8 +88,8 @@ class Accounts:
         except (InvalidHashError, VerificationError):
             return None
         now = datetime.now(UTC)
-        with self._database.transaction(writes=True) as connection:
-            unchanged = select(users.c.id).filter_by(id=row.id, password_hash=row.password_hash).with_for_update()
+        with self._database.transaction(writes=True, only="accounts") as connection:
+            unchanged = select(users.c.id).filter_by(id=row.id, password_hash=row.password_hash)
             if not connection.scalar(unchanged):  # a new password came during the check
                 return None
             connection.execute(delete(credentials).where(credentials.c.expires_at <= now))
@@ -105,18 +105,18 @@ class Accounts:
         if row and row.is_due:
             renewal = update(credentials).filter_by(digest=_digest(secret)).values(expires_at=now + SESSION_LIFE)
             # An archive that cannot be written can still be read.
-            with suppress(StorageError), self._database.transaction(writes=True) as connection:
+            with suppress(StorageError), self._database.transaction(writes=True, only="accounts") as connection:
                 connection.execute(renewal)
         return User(row.name, row.role) if row else None
 
     def log_out(self, secret: str) -> None:
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             connection.execute(delete(credentials).filter_by(digest=_digest(secret), label=None))
 
     def new_token(self, name: str, label: str) -> str:
         """Returns the secret, which cannot be read again."""
         label = cleaned(label, "label")
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             user = _existing(connection, name)
             if connection.scalar(select(credentials.c.digest).filter_by(user_id=user.id, label=label)):
                 raise OptionError(f"{user.name} already has a token labelled {label}; revoke it, or use another label")
@@ -141,7 +141,7 @@ class Accounts:
 
     def revoke(self, name: str, label: str) -> None:
         label = cleaned(label, "label")
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="accounts") as connection:
             user = _existing(connection, name)
             if not connection.execute(delete(credentials).filter_by(user_id=user.id, label=label)).rowcount:
                 raise OptionError(f"{user.name} has no token labelled {label}; `efir users tokens` lists them")

@@ -81,7 +81,7 @@ class Archive:
         from efir.kb.storing import store_transcript
 
         source = source if isinstance(source, Source) else Source.from_file(Path(source))
-        with self.database.transaction(writes=True) as connection:
+        with self.database.transaction(writes=True, only=source.sha256) as connection:
             recording_id = recording_id_of(connection, source)
             store_transcript(connection, recording_id, source.path, transcript)
         return recording_id

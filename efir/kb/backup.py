@@ -10,8 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from efir.errors import OptionError, StorageError
-from efir.kb.database import BUSY_TIMEOUT_S, Database, archive_url
+from efir.kb.database import FILE_NAME, Database, archive_url
 from efir.kb.schema import REVISION
+from efir.kb.sqlite import BUSY_TIMEOUT_S
 
 APPLICATION_ID = b"Efir"  # in SQLite's header; it tells a backup from a live archive, which is never replaced
 _HEADER = b"SQLite format 3\0"
@@ -48,6 +49,18 @@ def put_back(file: Path, home: Path | None = None, *, force: bool = False) -> Pa
             return _replace(source, archive, force)
 
 
+@contextmanager
+def current_copy(file: Path) -> Iterator[sqlite3.Connection]:
+    """Reads an archive or a backup in today's schema. An older one is migrated in a temporary copy."""
+    with _reporting(f"cannot read {file}"), tempfile.TemporaryDirectory(prefix="efir-") as folder:
+        if not file.is_file():
+            raise StorageError(f"there is no archive at {file}")
+        with closing(_connect(file, "ro")) as source:
+            is_current = _check_release(source, file) == REVISION
+        with closing(_connect(file if is_current else _prepared(file, Path(folder)), "ro")) as source:
+            yield source
+
+
 def _holds_anything(connection: sqlite3.Connection) -> bool:
     tables = _tables(connection)
     return any(connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in _HOLDINGS if name in tables)
@@ -55,7 +68,7 @@ def _holds_anything(connection: sqlite3.Connection) -> bool:
 
 def _prepared(file: Path, folder: Path) -> Path:
     """A checked and migrated copy, so that a fault in either step leaves the archive and the backup as they were."""
-    ready = folder / "archive.sqlite"
+    ready = folder / FILE_NAME
     if not _header(file).startswith(_HEADER):
         raise StorageError(f"{file} is not a backup of an Efir archive")
     with closing(_connect(file, "ro")) as source, closing(sqlite3.connect(ready)) as copy:
@@ -135,13 +148,14 @@ def _check_integrity(connection: sqlite3.Connection) -> None:
         raise error
 
 
-def _check_release(connection: sqlite3.Connection, file: Path) -> None:
-    """Refuses another program's database, and a newer release's."""
+def _check_release(connection: sqlite3.Connection, file: Path) -> str:
+    """Refuses another program's database, and a newer release's. Returns the revision."""
     is_ours = _tables(connection) >= {"alembic_version", "recordings", "transcripts", "turns"}
     if not is_ours or not (found := connection.execute("SELECT version_num FROM alembic_version").fetchone()):
         raise StorageError(f"{file} is not an Efir archive")
     if found[0] > REVISION:
         raise StorageError(f"{file} was written by a newer release of Efir; upgrade to use it")
+    return str(found[0])
 
 
 def _tables(connection: sqlite3.Connection) -> set[str]:

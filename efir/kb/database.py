@@ -4,9 +4,8 @@ import json
 import os
 import shutil
 import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from threading import RLock
@@ -14,14 +13,16 @@ from typing import cast
 
 import orjson
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from efir.errors import StorageError, first_line
-from efir.kb import postgres
-from efir.kb.schema import REVISION
+from efir.errors import StorageError, UnreachableError, first_line
+from efir.kb import postgres, sqlite
+from efir.kb.schema import REVISION, recordings
 
-BUSY_TIMEOUT_S = 60
+FILE_NAME = "archive.sqlite"
+_serialized = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 
 
 def home_folder() -> Path:
@@ -31,16 +32,22 @@ def home_folder() -> Path:
 class Database:
     def __init__(self, home: Path | None = None, *, url: str | None = None) -> None:
         try:
-            self._url = make_url(url) if url else archive_url(home)
+            self._url = parsed_url(url) if url else archive_url(home)
             self.is_postgres = postgres.is_postgres(self._url)
-            self.name = self._url.render_as_string() if self.is_postgres else self._url.database
-            self._engine = _engine(self._url.set(drivername="postgresql+psycopg") if self.is_postgres else self._url)
+            # The query may hold a password too.
+            self.name = self._url.set(query={}).render_as_string() if self.is_postgres else self._url.database
+            engine = postgres.engine if self.is_postgres else sqlite.engine
+            self._engine = engine(self._url, json_serializer=_serialized, json_deserializer=orjson.loads)
         except (ArgumentError, ImportError, ValueError) as error:
-            raise StorageError(f"cannot use EFIR_DATABASE_URL: {error}") from error
+            raise StorageError(f"cannot use EFIR_DATABASE_URL: {first_line(error)}") from error
         except OSError as error:
             raise StorageError(f"cannot create the archive in {error.filename}: {error.strerror}") from error
         self._writing = RLock()
-        self._migrate()
+        try:
+            self._migrate()
+        except StorageError:
+            self.close()
+            raise
 
     @property
     def conninfo(self) -> str:
@@ -48,22 +55,34 @@ class Database:
         return postgres.conninfo(self._url)
 
     @contextmanager
-    def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
+    def transaction(self, *, writes: bool = False, only: int | str | None = None) -> Iterator[Connection]:
+        """A reader sees one moment, and a writer is alone.
+
+        On PostgreSQL, writers that each change `only` one recording, or one named subject, run side by side.
+        """
         # SQLite's own wait for its one writer polls, ever more slowly; this process's threads queue here instead.
-        queue = self._writing if writes and self._engine.name == "sqlite" else nullcontext()
+        queue = self._writing if writes and not self.is_postgres else nullcontext()
+        options = postgres.options(writes=writes) if self.is_postgres else {"writes": writes}
         try:
-            with queue, self._engine.connect().execution_options(writes=writes) as connection, connection.begin():
+            with queue, self._engine.connect().execution_options(**options) as connection, connection.begin():
+                if writes and self.is_postgres:
+                    postgres.lock(connection, "archive", shared=only is not None)
+                    if only is not None:
+                        hold(connection, only)
                 yield connection
+        except PoolTimeoutError as error:
+            raise UnreachableError(f"cannot use the archive {self.name}: all connections to it are busy") from error
         except DBAPIError as error:
             cause = first_line(error.orig or error)
             # On a full disk SQLite cannot even read, since it must make its index file, and says only "I/O error".
             if cause == "disk I/O error" and shutil.disk_usage(Path(str(self.name)).parent).free < 2**20:
                 cause = "the disk is full"
-            raise StorageError(f"cannot use the archive {self.name}: {cause}") from error
+            fault = UnreachableError if self.is_postgres and postgres.is_passing(error) else StorageError
+            raise fault(f"cannot use the archive {self.name}: {cause}") from error
 
     def scrub(self) -> None:
-        """Empties SQLite's log, which would otherwise keep copies of what was erased."""
-        if self._engine.name == "sqlite":
+        """Empties SQLite's log, which would otherwise keep copies of what was erased. PostgreSQL's is out of reach."""
+        if not self.is_postgres:
             with closing(self._engine.raw_connection()) as connection:
                 cursor = connection.cursor()
                 cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -79,10 +98,10 @@ class Database:
             found = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))
         if found and found > REVISION:
             raise StorageError(f"the archive {self.name} was written by a newer release of Efir; upgrade to open it")
-        if self._engine.name == "sqlite":  # this writes to the file, so it waits until the file proves ours
+        if not self.is_postgres:  # this writes to the file, so it waits until the file proves ours
             with closing(self._engine.raw_connection()) as raw:
                 try:
-                    _use_wal(cast("sqlite3.Connection", raw.driver_connection))
+                    sqlite.use_wal(cast("sqlite3.Connection", raw.driver_connection))
                 except sqlite3.Error as error:
                     raise StorageError(f"cannot use the archive {self.name}: {error}") from error
         if found == REVISION:
@@ -96,43 +115,33 @@ class Database:
             command.upgrade(options, "head")
 
 
+def configured_url() -> URL | None:
+    return parsed_url(url) if (url := os.environ.get("EFIR_DATABASE_URL")) else None
+
+
 def archive_url(home: Path | None) -> URL:
-    if home is None and (url := os.environ.get("EFIR_DATABASE_URL")):
-        return make_url(url)
+    if home is None and (url := configured_url()):
+        return url
     home = home or home_folder()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return URL.create("sqlite", database=str(home / "archive.sqlite"))
+    return URL.create("sqlite", database=str(home / FILE_NAME))
 
 
-def _engine(url: URL) -> Engine:
-    serializer = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
-    engine = create_engine(url, json_serializer=serializer, json_deserializer=orjson.loads)
-    if url.get_backend_name() == "sqlite":
-        event.listen(engine, "connect", _configure_sqlite)
-        event.listen(engine, "begin", _begin_sqlite)
-    return engine
+def parsed_url(url: str) -> URL:
+    """The parser's own messages quote the text, and an unescaped password would pass for a part of the host."""
+    with suppress(ArgumentError, ValueError):
+        parsed = make_url(url)
+        if not postgres.is_postgres(parsed) or "@" not in f"{parsed.host}{parsed.database}":
+            return parsed
+    advice = "write it like postgresql://USER:PASSWORD@HOST/DATABASE, with %40 for an @ in the password"
+    raise StorageError(f"cannot use EFIR_DATABASE_URL: {advice}")
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None  # the driver would leave reads and DDL outside the transaction
-    connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA secure_delete = ON")  # a forgotten voice must not stay in free pages
-
-
-def _use_wal(connection: sqlite3.Connection) -> None:
-    # Two processes that create an archive at once both switch it to WAL, and SQLite refuses one without waiting.
-    for attempts_left in reversed(range(100)):
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not attempts_left:
-                raise
-            time.sleep(0.05)
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    """A writer takes its lock first: a reader that turns writer is refused at once, whatever the timeout."""
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+def hold(connection: Connection, subject: int | str) -> None:
+    """Keeps other writers from a recording, or from a named subject, until the transaction ends."""
+    if connection.dialect.name == "sqlite":
+        return
+    if isinstance(subject, str):
+        postgres.lock(connection, subject)
+    else:
+        connection.execute(select(recordings.c.id).filter_by(id=subject).with_for_update())

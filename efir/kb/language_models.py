@@ -22,7 +22,7 @@ class StoredModels:
 
     def replace(self, models: Mapping[str, tuple[int, bytes]]) -> None:
         """These, each with the words of its text, in place of all that are there."""
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="language models") as connection:
             connection.execute(delete(language_models))
             for language, (words, packed) in models.items():
                 row = {"language": language, "created_at": datetime.now(UTC), "words": words, "packed": packed}

@@ -30,7 +30,7 @@ class StoredLexicon:
     def add(self, *new: Term | str) -> tuple[int, int]:
         """All or none; how many are new, and how many changed. A known term takes the new case and keeps its sounds."""
         checked = [typed_term(one) if isinstance(one, str) else typed_term(one.text, *one.sounds_like) for one in new]
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="lexicon") as connection:
             before = _stored(connection)
             after = dict(before)
             for term in checked:
@@ -48,7 +48,7 @@ class StoredLexicon:
     def remove(self, *texts: str) -> int:
         """All or none, in any letter case."""
         keys = {term_key(typed_term(text).text): text for text in texts}
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only="lexicon") as connection:
             stored = _stored(connection)
             if missing := [text for key, text in keys.items() if key not in stored]:
                 raise MissingError(f"the lexicon has no {missing[0]!r}; nothing was removed")

@@ -40,7 +40,7 @@ def write_outputs(
     """
     try:
         # The write lock also keeps another process from taking the same stem meanwhile.
-        with database.transaction(writes=True) as connection:
+        with database.transaction(writes=True, only="outputs") as connection:
             owner = source._replace(path=Path()) if recording_id else source
             stems = _stems(name, max(2, recording_id or 2))
             stems = (stem for stem in stems if not _is_anothers(connection, owner, folder / f"{stem}."))

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from efir.errors import OptionError
 from efir.kb.database import Database
-from efir.kb.schema import recordings, speakers, turns, voices
+from efir.kb.schema import recordings, speakers, talk_ms, turns, voices
 from efir.kb.search import Filters, Search
 from efir.kb.search.filters import spoken_by, sure_name
 
@@ -59,15 +59,15 @@ def talk_time(database: Database, filters: Filters | None = None) -> TalkTime:
     by_language: Counter[str] = Counter()
     with database.transaction() as connection:
         totals = (
-            select(recordings.c.id, turns.c.speaker, sure_name, turns.c.language)
-            .add_columns(func.sum(turns.c.end_ms - turns.c.start_ms))
+            select(recordings.c.id, turns.c.speaker, sure_name, turns.c.language, talk_ms)
             .join_from(recordings, turns, recordings.c.transcript_id == turns.c.transcript_id)
             .outerjoin(speakers, spoken_by)
             .outerjoin(voices, voices.c.id == speakers.c.voice_id)
             .where(filters.of_recordings(connection), filters.of_turns(connection))
             .group_by(*keys)
+            .order_by(*keys)
         )
-        for recording_id, label, name, language, talk_ms in connection.execute(totals):
-            by_speaker[name or f"{recording_id}:{label}"] += talk_ms
-            by_language[language] += talk_ms
+        for recording_id, label, name, language, ms in connection.execute(totals):
+            by_speaker[name or f"{recording_id}:{label}"] += ms
+            by_language[language] += ms
     return TalkTime(dict(by_speaker.most_common()), dict(by_language.most_common()))

@@ -16,10 +16,11 @@ from sqlalchemy import (
     Select,
     String,
     Table,
+    func,
     select,
 )
 
-REVISION = "0006"  # the newest migration
+REVISION = "0007"  # the newest migration
 LARGEST_ID = 2**31 - 1
 
 metadata = MetaData(
@@ -179,6 +180,8 @@ credentials = Table(
     Column("created_at", DateTime(timezone=True), nullable=False),
     Column("expires_at", DateTime(timezone=True)),
 )
+
+talk_ms = func.sum(turns.c.end_ms - turns.c.start_ms).cast(BigInteger)  # PostgreSQL's sum is a decimal
 
 
 def shown_transcripts(recording_id: int | None = None) -> Select[Any]:

@@ -14,7 +14,7 @@ from efir.kb.corrections import is_speaker, join_speakers
 from efir.kb.database import Database
 from efir.kb.matching import match_voices
 from efir.kb.rows import read_speakers
-from efir.kb.schema import shown_transcripts, speakers, transcripts, turns, voices
+from efir.kb.schema import shown_transcripts, speakers, talk_ms, transcripts, turns, voices
 from efir.transcript import Naming, Speaker
 
 LONGEST_NAME = 200
@@ -62,12 +62,12 @@ class Voices:
         first_ms = func.min(turns.c.start_ms)
         columns = transcripts.c.recording_id, speakers.c.label, voices.c.name, speakers.c.naming
         query = (
-            select(*columns, func.sum(turns.c.end_ms - turns.c.start_ms), first_ms)
+            select(*columns, talk_ms, first_ms)
             .select_from(speakers.join(transcripts).outerjoin(voices))
             .join(turns, and_(turns.c.transcript_id == speakers.c.transcript_id, turns.c.speaker == speakers.c.label))
             .where(speakers.c.transcript_id.in_(shown_transcripts(recording_id)))
             .group_by(*columns)
-            .order_by(transcripts.c.recording_id, first_ms)
+            .order_by(transcripts.c.recording_id, first_ms, speakers.c.label)
         )
         with self._database.transaction() as connection:
             query = query if name is None else query.where(speakers.c.voice_id == _voice_id(connection, name))

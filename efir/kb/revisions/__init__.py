@@ -69,7 +69,7 @@ class Revisions:
         self, recording_id: int, base: Version, edits: Sequence[Edit], author: str, token: str | None = None
     ) -> StoredDraft:
         """Stores the edits as one revision, unless one with this `token` is there already. Returns the `changes`."""
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=recording_id) as connection:
             store_edits(connection, recording_id, base, edits, author, token)
         return self.changes(recording_id, base)
 
@@ -83,7 +83,7 @@ class Revisions:
 
         Without `force`, refuses what looks like another recording, or like an export from before some edit.
         """
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=recording_id) as connection:
             shown = shown_transcript(connection, recording_id)
             if transcript.duration_ms != shown.duration_ms and not force:
                 lengths = f"{clock(transcript.duration_ms)}, and recording {recording_id} {clock(shown.duration_ms)}"
@@ -124,7 +124,7 @@ class Revisions:
 
         That is itself a revision, unless the text is so already.
         """
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=recording_id) as connection:
             shown = shown_transcript(connection, recording_id)
             if number is None:
                 newest = select(func.max(transcripts.c.id)).filter_by(recording_id=recording_id, edited_from=None)

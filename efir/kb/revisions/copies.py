@@ -37,8 +37,9 @@ def go_over(connection: Connection, shown: Row[Any], transcript_id: int) -> None
     own = speakers.c.transcript_id == transcript_id
     carry_corrections(connection, shown.id, transcript_id, with_merges=False)
     # A transcript that was hidden gave up its voiceprints, so each name brings its own along.
-    for speaker in connection.execute(select(speakers).where(own).filter_by(naming="user", vector=None)).all():
-        left = select(speakers).filter_by(transcript_id=shown.id, voice_id=speaker.voice_id)
+    bare = select(speakers).where(own).filter_by(naming="user", vector=None).order_by(speakers.c.label)
+    for speaker in connection.execute(bare).all():
+        left = select(speakers).filter_by(transcript_id=shown.id, voice_id=speaker.voice_id).order_by(speakers.c.label)
         if speaker.voice_id and (holder := connection.execute(left).first()):
             moved = holder._asdict() | {"transcript_id": transcript_id, "label": speaker.label}
             connection.execute(update(speakers).where(is_speaker(speaker)).values(moved))

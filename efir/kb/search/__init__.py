@@ -1,7 +1,8 @@
 """Full-text search over the transcripts that are shown.
 
-`index` stores each turn's `tokens` in `passages`. A query is read by `syntax` and expanded by `patterns`; `fts5` says
-which passages may hold it, `matching` confirms them, `mentions` orders them, and `hits` adds times and snippets.
+`index` stores each turn's `tokens` in `passages`. A query is read by `syntax` and expanded by `patterns`; `candidates`
+asks `fts5` or `gin` which passages may hold it, `matching` confirms them, `mentions` orders them, and `hits` adds times
+and snippets.
 """
 
 from collections.abc import Iterator

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, String, bindparam, cast, select
 
 from efir.errors import OptionError
 from efir.kb.schema import recordings, turns
+from efir.kb.search.candidates import candidates
 from efir.kb.search.filters import Filters
-from efir.kb.search.fts5 import candidates
 from efir.kb.search.matching import Finder, Match, Matcher
 from efir.kb.search.passages import HEAD_TOKENS, Passage, rejoined
 from efir.kb.search.patterns import Patterns
