@@ -1,7 +1,7 @@
 """The commands of a batch run: `ingest` and `retry`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from efir.pipeline.ingest.run import Tally
 
 Timeout = Annotated[float, Option(min=1, help="Seconds without progress after which a file counts as hung.")]
+Queue = Annotated[bool, Option("--queue", help="Leave the work to `efir worker`, with its own settings.")]
 
 
 @options.with_settings
 def ingest(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Media, folders and CSV manifests.", readable=False)],
+    names: Annotated[list[str], Argument(metavar="PATH...", help="Media, folders, CSV manifests and s3:// URLs.")],
     settings: Settings,
     redo: Annotated[bool, Option("--redo", help="Also transcribe again what is done or failed.")] = False,
     watch: Annotated[bool, Option("--watch", help="Keep following the folders until interrupted.")] = False,
@@ -33,12 +34,16 @@ def ingest(
     channel_name: Annotated[str | None, Option(help="The broadcaster, for recordings that have none.")] = None,
     programme: Annotated[str | None, Option(help="The programme, for recordings that have none.")] = None,
     timeout: Timeout = 300,
+    queue: Queue = False,
 ) -> None:
     """Transcribe into the archive whatever it does not have yet. If stopped, the same command carries on."""
     from efir.air_time import checked_pattern
     from efir.kb import Archive
+    from efir.kb.bucket import located
     from efir.pipeline.ingest.discovery import Inputs, arrivals
 
+    paths = [located(name) for name in names]
+    _check_settings(settings, queue)
     if watch and redo:
         raise OptionError("--redo cannot go with --watch; run it first")
     if watch and (missing := [path for path in paths if not path.exists()]):
@@ -51,7 +56,10 @@ def ingest(
     if batches == [[]]:
         raise EfirError("found no media")
     with Archive() as archive:
-        _run(archive, batches, settings, redo, timeout, defaults)
+        if queue:
+            _submit(archive, batches, redo, defaults)
+        else:
+            _run(archive, batches, settings, redo, timeout, defaults)
 
 
 @options.with_settings
@@ -59,18 +67,47 @@ def retry(
     settings: Settings,
     recordings: Annotated[list[int] | None, Argument(metavar="[ID]...", help="[default: all failed or queued]")] = None,
     timeout: Timeout = 300,
+    queue: Queue = False,
 ) -> None:
     """Try failed recordings again, and finish those that a stopped run left queued."""
     from efir.kb import Archive
     from efir.pipeline.catalogue import Entry
+    from efir.pipeline.queue.joining import enqueue
 
+    _check_settings(settings, queue)
     with Archive() as archive:
         open_ones = {one.id: one for one in archive.catalogue.listings() if one.state != "done"}
         if unknown := [one for one in recordings or () if one not in open_ones]:
             raise StorageError(f"recording {unknown[0]} is neither failed nor queued; see `efir status`")
         chosen = [open_ones[one] for one in recordings or open_ones]
         archive.catalogue.queue([one.id for one in chosen if one.state == "failed"])
-        _run(archive, [[Entry(one.path) for one in chosen]], settings, False, timeout, {})
+        if queue:
+            enqueue(archive, [one.id for one in chosen])
+            say(f"{counted(len(chosen), 'recording')} queued for workers.")
+        else:
+            _run(archive, [[Entry(one.path) for one in chosen]], settings, False, timeout, {})
+
+
+def _check_settings(settings: Settings, is_queued: bool) -> None:
+    if is_queued and settings != Settings():
+        say("efir: with --queue, the options of transcription are those of `efir worker`; these are not used")
+
+
+def _submit(archive: "Archive", batches: Iterable[Sequence["Entry"]], redo: bool, defaults: dict[str, str]) -> None:
+    from efir.pipeline.queue.joining import submit
+
+    states = Counter[str]()
+
+    def count(listing: "Listing") -> None:
+        states[listing.state] += 1
+        if listing.state != "done":
+            _report(listing)
+
+    submit(archive, batches, defaults, redo=redo, on_taken=count)
+    queued = counted(states["queued"] + states["running"], "recording")
+    failed = f", {states['failed']} failed (`efir retry --queue` tries them again)" * bool(states["failed"])
+    say(f"{queued} queued for workers, {states['done']} already in the archive{failed}.")
+    raise Exit(1 if states["failed"] else 0)
 
 
 def _run(

@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, Select, bindparam, case, delete, func, insert, select, update
 
 from efir.errors import MissingError, OptionError
-from efir.kb.database import Database
+from efir.kb.bucket import located
+from efir.kb.database import Database, hold
 from efir.kb.media_store import MediaStore
 from efir.kb.schema import LARGEST_ID, files, recordings, transcripts
 from efir.kb.source import Source, Stamp
@@ -19,6 +20,7 @@ State = Literal["queued", "running", "done", "failed"]
 Review = Literal["unreviewed", "in_review", "reviewed"]
 FACTS = ("title", "channel", "programme", "air_time")
 UNREADABLE = Stamp(-1, -1)
+FILES = "files"  # held by whoever writes that table or several recordings, who could otherwise deadlock
 
 with_transcripts = recordings.outerjoin(transcripts, transcripts.c.id == recordings.c.transcript_id)
 review_state = func.coalesce(
@@ -43,10 +45,10 @@ class Listing(NamedTuple):
 
 class Catalogue:
     def __init__(self, database: Database, work: Path, media: MediaStore) -> None:
-        self._database, self.work, self._media = database, WorkFolder(work), media
+        self._database, self.work, self.media = database, WorkFolder(database, work), media
 
     def listings(self, chosen: int | Collection[int] | Select[Any] | None = None) -> list[Listing]:
-        """All, some or one. A recording is running only while a live process holds its lock.
+        """All, some or one. A recording is running only while a live process holds its lock or its job.
 
         So a killed run leaves none so. One asked for alone is never called running: its caller may be the holder.
         """
@@ -55,17 +57,23 @@ class Catalogue:
         query = select(*own, transcripts.c.duration_ms, is_edited, review_state, recordings.c.progress)
         query = query.select_from(with_transcripts).order_by(recordings.c.id)
         if chosen is not None:
-            query = query.where(recordings.c.id.in_([chosen] if isinstance(chosen, int) else chosen))
+            ids = [chosen] if isinstance(chosen, int) else chosen
+            # Written into the statement, since there may be more than a database takes as parameters.
+            among: Any = ids if isinstance(ids, Select) else bindparam("ids", list(ids), literal_execute=True)
+            query = query.where(recordings.c.id.in_(among))
         with self._database.transaction() as connection:
-            found = [
-                Listing._make((one, Path(os.fsdecode(path)), *rest)) for one, path, *rest in connection.execute(query)
-            ]
+            found = [Listing._make((one, located(path), *rest)) for one, path, *rest in connection.execute(query)]
         running = set() if isinstance(chosen, int) else self.work.claimed()
         return [one._replace(state="running") if one.id in running and one.state == "queued" else one for one in found]
 
     def unfinished(self) -> list[Listing]:
         """Those that are queued or running."""
         return self.listings(select(recordings.c.id).filter_by(state="queued"))
+
+    def queued_ids(self) -> list[int]:
+        """Of those that are queued or running, the oldest first."""
+        with self._database.transaction() as connection:
+            return list(connection.scalars(select(recordings.c.id).filter_by(state="queued").order_by(recordings.c.id)))
 
     def holder(self, sha256: str) -> Listing | None:
         """The recording with this content."""
@@ -76,12 +84,12 @@ class Catalogue:
         query = select(files) if recording_id is None else select(files).filter_by(recording_id=recording_id)
         with self._database.transaction() as connection:
             rows = connection.execute(query)
-            return {Path(os.fsdecode(row.path)): (Stamp(row.size, row.modified_ns), row.recording_id) for row in rows}
+            return {located(row.path): (Stamp(row.size, row.modified_ns), row.recording_id) for row in rows}
 
     def register(self, source: Source, stamp: Stamp, facts: Mapping[str, str]) -> int:
         """Queues the recording if it is new, or if it failed in another file."""
         path = os.fsencode(source.path)
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=FILES) as connection:
             earlier_id = connection.scalar(delete(files).filter_by(path=path).returning(files.c.recording_id))
             recording_id = recording_id_of(connection, source)
             connection.execute(insert(files).values(path=path, recording_id=recording_id, **stamp._asdict()))
@@ -105,25 +113,25 @@ class Catalogue:
 
     def describe(self, recording_id: int, facts: Mapping[str, str | float | None]) -> None:
         """Sets any of the facts, the review state and the progress."""
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=recording_id) as connection:
             _describe(connection, recording_id, facts)
 
     def relocate(self, recording_id: int, path: Path) -> None:
         """For when another file has taken the name of the recording's own."""
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=recording_id) as connection:
             connection.execute(update(recordings).filter_by(id=recording_id).values(path=os.fsencode(path)))
 
     def queue(self, recording_ids: Collection[int]) -> None:
         again = update(recordings).where(recordings.c.id == bindparam("one"))
         again = again.values(state="queued", error=None, progress=None)
         if recording_ids:
-            with self._database.transaction(writes=True) as connection:
+            with self._database.transaction(writes=True, only=FILES) as connection:
                 connection.execute(again, [{"one": one} for one in recording_ids])
 
     def fail(self, recording_id: int, error: str, *, is_unread: bool = False) -> None:
         """Unless another run has finished it meanwhile. If its file `is_unread`, every later run tries it again."""
         waiting = update(recordings).where(recordings.c.id == recording_id, recordings.c.state != "done")
-        with self._database.transaction(writes=True) as connection:
+        with self._database.transaction(writes=True, only=FILES) as connection:
             failed = connection.execute(waiting.values(state="failed", error=error.encode(errors="replace").decode()))
             if is_unread and failed.rowcount:
                 connection.execute(update(files).filter_by(recording_id=recording_id).values(UNREADABLE._asdict()))
@@ -134,6 +142,7 @@ class Catalogue:
         from efir.kb.voices import tidy
 
         contents = []
+        self.media.check()
         with self._database.transaction(writes=True) as connection:
             for one in dict.fromkeys(recording_ids):
                 row = (
@@ -152,19 +161,20 @@ class Catalogue:
         for one in recording_ids:
             self.work.clear(one)
         for sha256 in contents:
-            self._media.erase(sha256)
+            self.media.erase(sha256)
         self._database.scrub()
 
 
 def recording_id_of(connection: Connection, source: Source) -> int:
     """A recording follows its file when that moves, but a copy does not take the original's place."""
     path = os.fsencode(source.path)
-    known = connection.execute(select(recordings).filter_by(sha256=source.sha256)).first()
+    hold(connection, source.sha256)
+    known = connection.execute(select(recordings).filter_by(sha256=source.sha256).with_for_update()).first()
     if known is None:
         new = insert(recordings).values(sha256=source.sha256, path=path, state="queued").returning(recordings.c.id)
         return int(connection.execute(new).scalar_one())
     holder = connection.scalar(select(files.c.recording_id).filter_by(path=known.path))
-    if not Path(os.fsdecode(known.path)).is_file() or holder not in (None, known.id):
+    if not located(known.path).is_file() or holder not in (None, known.id):
         connection.execute(update(recordings).filter_by(id=known.id).values(path=path))
     return int(known.id)
 

@@ -1,20 +1,36 @@
-"""What a batch run keeps beside the database while it works: locks and checkpoints."""
+"""Which recordings are being worked on, and what a run keeps beside the database: locks and checkpoints."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sqlalchemy import text
+
 from efir.errors import StorageError
+from efir.kb.database import Database
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+STALLED_S = 30  # six missed heartbeats; a dead worker's job is then taken over well within a minute
+LIVE_WORKERS = f"SELECT id FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{STALLED_S} seconds'"
+_HELD = f"SELECT queueing_lock FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IN ({LIVE_WORKERS})"
+
+
+def from_queue(database: Database, query: str) -> set[int]:
+    """Numbers from Procrastinate's tables, which only PostgreSQL has, and only once the queue has been used."""
+    if not database.is_postgres:
+        return set()
+    with database.transaction() as connection:
+        has_queue = connection.scalar(text("SELECT to_regclass('procrastinate_jobs') IS NOT NULL"))
+        return set(map(int, connection.scalars(text(query)))) if has_queue else set()
 
 
 class WorkFolder:
     """The system frees a lock when its process dies, so nobody waits for a run that was killed."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self._folder = database, folder
 
     def claim(self, recording_id: int) -> "BaseFileLock | None":
         """None if another run has the recording."""
@@ -31,7 +47,8 @@ class WorkFolder:
         return lock
 
     def claimed(self) -> set[int]:
-        found = set()
+        """By a run on this machine, or by a live worker anywhere."""
+        found = from_queue(self._database, _HELD)
         for recording_id in (int(path.stem) for path in self._folder.glob("[0-9]*.lock") if path.stem.isdecimal()):
             with suppress(StorageError):  # a reader may lack the right to write
                 if lock := self.claim(recording_id):

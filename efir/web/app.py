@@ -24,7 +24,7 @@ from efir.web import (
 )
 from efir.web.access import REFUSALS, protect
 from efir.web.faults import report_faults
-from efir.web.jobs import Jobs
+from efir.web.jobs import jobs_for
 from efir.web.monitoring import add_monitoring
 from efir.web.openai.routes import add_openai
 from efir.web.pages import add_pages
@@ -33,7 +33,7 @@ from efir.web.reference import add_reference
 
 def create_app(archive: Archive, settings: Settings, *, login: bool, upload_limit: int) -> FastAPI:
     """`settings` are those that uploads are transcribed with. `upload_limit` is in bytes."""
-    jobs = Jobs(archive, settings)
+    jobs = jobs_for(archive, settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

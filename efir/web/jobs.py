@@ -1,4 +1,4 @@
-"""Transcribes uploads beside the server, as one batch run that lasts while there is work."""
+"""Has uploads transcribed: by workers on PostgreSQL, and otherwise beside the server."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,10 +6,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from efir.errors import EfirError
+from efir.errors import EfirError, UnreachableError
 from efir.kb import Archive
+from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.run import Tally, ingest
+from efir.pipeline.queue.figures import live_workers
+from efir.pipeline.queue.joining import enqueue
 from efir.progress import Progress
 from efir.settings import Settings
 from efir.web.faults import told
@@ -19,7 +22,38 @@ HUNG_S = 300
 CLOSE_S = 10
 
 
-class Jobs:
+def jobs_for(archive: Archive, settings: Settings) -> "Jobs":
+    return (QueuedJobs if archive.database.is_postgres else LocalJobs)(archive, settings)
+
+
+class QueuedJobs:
+    """Leaves uploads to `efir worker`, ahead of the backlog."""
+
+    loading: Progress | None = None
+
+    def __init__(self, archive: Archive, settings: Settings) -> None:
+        self._archive, self.settings = archive, settings
+
+    @property
+    def fault(self) -> str | None:
+        if live_workers(self._archive) or not self._archive.catalogue.queued_ids():
+            return None
+        return "recordings are waiting, and no worker is running; start `efir worker`"
+
+    def start(self) -> None:
+        self._archive.media.sweep()
+
+    def add(self, listing: Listing) -> None:
+        with suppress(UnreachableError):  # it is registered, so the workers will find it
+            enqueue(self._archive, [listing.id], is_urgent=True)
+
+    def close(self) -> None:
+        pass
+
+
+class LocalJobs:
+    """One batch run, which lasts while there is work."""
+
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self._archive, self.settings = archive, settings
         self._arrivals: SimpleQueue[Path | None] = SimpleQueue()
@@ -35,11 +69,11 @@ class Jobs:
         self._archive.media.sweep()
         for listing in self._archive.catalogue.unfinished():
             if self._archive.media.is_upload(listing.path):
-                self.add(listing.path)
+                self.add(listing)
         self._thread.start()
 
-    def add(self, path: Path) -> None:
-        self._arrivals.put(path)
+    def add(self, listing: Listing) -> None:
+        self._arrivals.put(listing.path)
 
     def close(self) -> None:
         """Waits for the run to kill its worker, which would not notice our end while it fetches a model."""
@@ -69,7 +103,7 @@ class Jobs:
             self.loading = None
             self._batches.put(None)
             if self._unsettled and not self.fault:  # one that came just as the run was ending
-                self.add(self._unsettled.pop())
+                self._arrivals.put(self._unsettled.pop())
 
     def _tick(self, tally: Tally) -> None:
         if self._is_closed:
@@ -85,6 +119,9 @@ class Jobs:
 
     def _load(self, step: Progress) -> None:
         self.loading = None if step.done == step.total else step
+
+
+Jobs = QueuedJobs | LocalJobs
 
 
 def _until_idle(batches: SimpleQueue[list[Entry] | None]) -> Iterator[list[Entry]]:

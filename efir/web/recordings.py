@@ -133,5 +133,5 @@ def retry_recording(_: Editor, archive: TheArchive, jobs: TheJobs, recording_id:
     if listing.state == "failed":
         archive.catalogue.queue([recording_id])
     answer = Recording.of(archive, listing_of(archive, recording_id))
-    jobs.add(listing.path)
+    jobs.add(listing)
     return answer

@@ -23,7 +23,7 @@ class Status(BaseModel):
 
 
 @router.get("/status")
-async def read_status(_: Viewer, jobs: TheJobs, request: Request) -> Status:
+def read_status(_: Viewer, jobs: TheJobs, request: Request) -> Status:
     step = jobs.loading
     return Status(
         version=__version__,

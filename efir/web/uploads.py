@@ -45,7 +45,7 @@ async def upload_recording(
             await run_in_threadpool(upload.write, block)
         listing, is_new = await run_in_threadpool(_registered, archive, upload)
     if listing.state == "queued":
-        jobs.add(listing.path)
+        await run_in_threadpool(jobs.add, listing)
     response.status_code = 201 if is_new else 200
     return Recording.of(archive, listing)
 

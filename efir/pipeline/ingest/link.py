@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
@@ -20,6 +20,7 @@ from efir.kb import Archive
 from efir.monitoring import logs
 from efir.settings import Settings
 
+TICK_S = 0.25
 SLOWEST_FINISH = 20  # the last stages report nothing, and may take the audio's length over this
 
 Event = tuple[str, int, Any]
@@ -28,6 +29,14 @@ Event = tuple[str, int, Any]
 def patience_s(timeout_s: float, done_ms: int) -> float:
     """For how long a worker may be silent before it counts as hung."""
     return timeout_s + done_ms / 1000 / SLOWEST_FINISH
+
+
+def arrived(events: SimpleQueue[Event]) -> Iterator[Event]:
+    """Waits a moment for the first."""
+    with suppress(Empty):
+        yield events.get(timeout=TICK_S)
+        for _ in range(events.qsize()):
+            yield events.get_nowait()
 
 
 class Worker:

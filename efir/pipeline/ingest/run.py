@@ -1,22 +1,22 @@
 """A batch run: one thread takes files in, while the supervisor has them transcribed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Thread
 
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.intake import Intake
-from efir.pipeline.ingest.link import Event
+from efir.pipeline.ingest.link import Event, arrived
 from efir.pipeline.ingest.supervisor import Supervisor
+from efir.pipeline.queue.joining import take_seat
+from efir.pipeline.queue.pace import Pace
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.settings import Settings
-
-TICK_S = 0.25
 
 
 @dataclass
@@ -79,10 +79,11 @@ def ingest(
 
     intakes = (Intake(archive.catalogue, entries, defaults, redo=redo) for entries in batches if entries)
     Thread(target=_take_in, args=(intakes, events), daemon=True).start()
-    with closing(Supervisor(archive, settings, timeout_s, events)) as supervisor:
+    seat = take_seat(archive, Pace(), is_worker=False)
+    with closing(seat), closing(Supervisor(archive, settings, timeout_s, events, seat)) as supervisor:
         while is_taking or not supervisor.is_idle:
             started = time.monotonic()
-            for kind, recording_id, details in _arrived(events):
+            for kind, recording_id, details in arrived(events):
                 match kind:
                     case "found":
                         tally.files, tally.total_bytes = tally.files + details[0], tally.total_bytes + details[1]
@@ -100,6 +101,7 @@ def ingest(
                     step = Progress(*details)
                     advance(recording_id, step.done / (step.total or float("inf")), step.done)
             tally.busy_s += (time.monotonic() - started) * (not supervisor.is_idle)
+            seat.keep()
             settle(supervisor.dispatch())
             on_tally(tally)
     return tally
@@ -114,10 +116,3 @@ def _take_in(intakes: Iterable[Intake], events: SimpleQueue[Event]) -> None:
         events.put(("taken all", 0, None))
     except Exception as error:  # raised again in the run's own thread
         events.put(("taken all", 0, error))
-
-
-def _arrived(events: SimpleQueue[Event]) -> Iterator[Event]:
-    with suppress(Empty):
-        yield events.get(timeout=TICK_S)
-        for _ in range(events.qsize()):
-            yield events.get_nowait()

@@ -2,19 +2,23 @@
 
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from threading import Thread
 
-from efir.errors import EfirError
+from efir.errors import EfirError, UnreachableError
 from efir.kb import Archive
+from efir.knowledge import Knowledge
 from efir.pipeline.ingest.link import Parent
 from efir.pipeline.ingest.process import process
 from efir.pipeline.transcriber import Transcriber
+from efir.progress import ProgressHook
 
 KNOWLEDGE_S = 30  # a changed lexicon reaches a run within this time
 
 
-def main() -> None:
+def main(process: Callable[[Archive, Transcriber, int, ProgressHook], None] = process) -> None:
     parent = Parent()
     tell = parent.tell
 
@@ -33,12 +37,18 @@ def main() -> None:
         tell("ready", 0)
         for recording_id in parent.messages():
             if time.monotonic() - read_at > KNOWLEDGE_S:
-                knowledge, read_at = archive.knowledge(), time.monotonic()
+                knowledge, read_at = _knowledge(archive), time.monotonic()
                 transcriber = transcriber if knowledge == transcriber.knowledge else transcriber.knowing(knowledge)
             Thread(target=work, args=(transcriber, recording_id), daemon=True).start()
     except EfirError as error:
         tell("halted", 0, str(error))
     os._exit(0)  # at once: the run is over or was killed, and a thread may hang
+
+
+def _knowledge(archive: Archive) -> Knowledge:
+    with suppress(UnreachableError):  # the connection may have broken just then
+        return archive.knowledge()
+    return archive.knowledge()
 
 
 if __name__ == "__main__":

@@ -17,8 +17,7 @@ from efir.errors import ModelError, StorageError
 from efir.kb import Archive
 from efir.kb.database import home_folder
 from efir.kb.media_store import ABANDONED_S
-from efir.pipeline.ingest.link import Event, Worker, patience_s
-from efir.pipeline.ingest.run import TICK_S
+from efir.pipeline.ingest.link import TICK_S, Event, Worker, patience_s
 from efir.settings import Settings
 from efir.web.jobs import HUNG_S, IDLE_S
 from efir.web.openai.errors import refusal

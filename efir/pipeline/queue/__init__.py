@@ -1,0 +1,1 @@
+"""Batch work spread over machines, with Procrastinate on PostgreSQL."""
