@@ -128,7 +128,18 @@ def commands(group):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    pages = ("commands", "import", "live", "search", "edits-and-backups", "accounts", "server", "postgresql", "workers")
+    pages = (
+        "commands",
+        "import",
+        "live",
+        "search",
+        "edits-and-backups",
+        "accounts",
+        "server",
+        "operations",
+        "postgresql",
+        "workers",
+    )
     manual = "".join((Path(__file__).parents[1] / f"docs/{page}.md").read_text("utf-8") for page in pages)
     for path, command in commands(typer.main.get_command(app)):
         assert f"efir {' '.join(path)}" in manual
