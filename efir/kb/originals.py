@@ -1,6 +1,5 @@
 """The file that a recording's transcript was made from."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from efir.errors import MediaError, MissingError
+from efir.kb.bucket import located
 from efir.kb.database import Database
 from efir.kb.schema import LARGEST_ID, files, recordings, transcripts
 from efir.kb.source import Source, Stamp
@@ -52,7 +52,7 @@ def original_of(database: Database, recording_id: int) -> Original:
     if row is None:
         raise MissingError(f"the archive has no transcript of a recording {recording_id}; see `efir status`")
     return Original(
-        Source(Path(os.fsdecode(row.path)), row.sha256),
+        Source(located(row.path), row.sha256),
         None if row.size is None else Stamp(row.size, row.modified_ns),
         Media(**row.media),
         row.duration_ms,

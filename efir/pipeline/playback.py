@@ -73,6 +73,7 @@ def playback_of(archive: Archive, recording_id: int) -> Playback:
     playback = archive.media.playback(original.source.sha256, original.media)
     with _making[recording_id], original.named_in_faults():
         if not all(path.is_file() for path in playback):
+            archive.media.check(original.source.path)
             _make(original, archive.media)
             if not archive.catalogue.holder(original.source.sha256):
                 archive.media.erase(original.source.sha256)
@@ -88,11 +89,13 @@ def unkept_playback(original: Original) -> bytes:
 
 
 def _make(original: Original, store: MediaStore) -> None:
-    reader = MediaReader(original.checked_path(), Silero(), track=original.media.track, channel=original.media.channel)
-    with reader, PlaybackWriter() as writer:
-        for block in reader.blocks():
-            writer.add(block)
-        writer.keep(store, original.source.sha256, original.media)
+    media = original.media
+    with PlaybackWriter() as writer:
+        # The reader is closed first: that tells of an outage, which must not leave half a copy.
+        with MediaReader(original.checked_path(), Silero(), track=media.track, channel=media.channel) as reader:
+            for block in reader.blocks():
+                writer.add(block)
+        writer.keep(store, original.source.sha256, media)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 
 from efir.errors import EfirError, MediaError, MissingError, ModelError, StorageError
 from efir.kb import Archive
+from efir.kb.bucket import SCHEME, BucketPath
 from efir.kb.database import home_folder
 from efir.kb.revisions import ConflictError
 
@@ -17,9 +18,10 @@ _STATUSES = ((ConflictError, 409), (MissingError, 404), (MediaError, 404), (Stor
 def told(error: EfirError, archive: Archive) -> str:
     """The archive's files go by their names in it: where it lies is the server's own affair."""
     home, message = archive.home or home_folder(), str(error)
-    for folder in (home.resolve(), home.absolute()):
+    for folder in (archive.media.root, home.resolve(), home.absolute()):
         message = message.replace(f"{folder}{os.sep}", "")
-    return message
+    root = archive.media.root
+    return message.replace(f"{SCHEME}{root.bucket}" if isinstance(root, BucketPath) else str(root), "(storage)")
 
 
 def report_faults(app: FastAPI, archive: Archive) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from efir.air_time import DateOrder, from_file_name
 from efir.errors import MediaError, OptionError
+from efir.kb.bucket import BucketPath, is_plain
+from efir.kb.media_store import is_playback_copy
 from efir.kb.source import Stamp
 from efir.pipeline.catalogue import Entry, read_manifest
 
@@ -38,9 +40,11 @@ class Inputs:
             if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
                 raise OptionError(f"{path} is a workbook; save it as CSV")
             is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES and not path.is_dir()
+            if is_manifest and isinstance(path, BucketPath):
+                raise OptionError(f"{path} is in a bucket; a manifest must be a local file")
             for entry in read_manifest(path, note, self.date_order) if is_manifest else [Entry(path)]:
                 for file in _media_in(entry.path, note) if entry.path.is_dir() else [entry.path]:
-                    real = Path(os.path.realpath(file))
+                    real = file if isinstance(file, BucketPath) else Path(os.path.realpath(file))
                     if is_manifest or real not in found:
                         found[real] = self._completed(entry._replace(path=real), file.name)
         if self.name_pattern and (undated := [path.name for path, entry in found.items() if not entry.air_time]):
@@ -78,7 +82,9 @@ def _ignore(_: str) -> None:
 
 def _media_in(folder: Path, note: Note) -> Iterator[Path]:
     others = Counter[str]()
-    for path in files_in(folder, note):
+    for path in _objects_in(folder, note) if isinstance(folder, BucketPath) else files_in(folder, note):
+        if is_playback_copy(str(path)):  # the archive's storage may lie among the media
+            continue
         if path.suffix.lower() in MEDIA_SUFFIXES:
             yield path
         elif path.suffix.lower() not in MANIFEST_SUFFIXES:
@@ -86,6 +92,17 @@ def _media_in(folder: Path, note: Note) -> Iterator[Path]:
     if others:
         kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(12))
         note(f"{folder}: not taken for media: {kinds}; name such a file to have it read")
+
+
+def _objects_in(prefix: BucketPath, note: Note) -> Iterator[Path]:
+    """As in a folder, what is hidden is left out."""
+    for key in prefix.names():
+        if not key or key.endswith("/"):  # a console's mark for a folder
+            continue
+        if not is_plain(key):
+            note(f"{prefix}: skipped {key!r}; rename it to have it read")
+        elif "/." not in f"/{key}":
+            yield prefix / key
 
 
 def files_in(folder: Path, note: Note) -> Iterator[Path]:

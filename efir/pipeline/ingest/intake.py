@@ -68,6 +68,7 @@ class Intake:
             stamp = Stamp.of(entry.path)
             recording_id = self._catalogue.register(Source.from_file(entry.path), stamp, facts)
         except MediaError as error:
+            self._catalogue.media.check(entry.path)
             earlier = self._listings.get(self._files.get(entry.path, (None, 0))[1])
             if earlier and earlier.duration_ms is not None:  # if it is done, its tape may be back on the shelf
                 self._catalogue.fail(recording_id := earlier.id, str(error), is_unread=True)

@@ -24,7 +24,7 @@ def process(
 ) -> None:
     """Leaves a queued recording done, or failed with its reason.
 
-    A fault that is not the file's, such as a full disk or a missing model, is raised, and the recording stays queued.
+    A fault that is not the file's, such as an outage or a missing model, is raised, and the recording stays queued.
     """
     catalogue = archive.catalogue
     queued = select(recordings.c.sha256).filter_by(id=recording_id, state="queued")
@@ -32,7 +32,9 @@ def process(
         sha256 = connection.scalar(queued)
     if sha256 is None:
         return
+    archive.media.check()
     if (file := _unchanged_file(archive, recording_id)) is None:
+        archive.media.check(*catalogue.files(recording_id))
         catalogue.fail(recording_id, "the file is gone or has changed since it was queued", is_unread=True)
         return
     path, stamp = file
@@ -47,9 +49,10 @@ def process(
     except (ModelError, OptionError, StorageError):
         raise
     except Exception as error:  # a fault of ours must not cost the other files either
+        archive.media.check(path)
         catalogue.fail(recording_id, str(error) if isinstance(error, MediaError) else f"unexpected {error!r}")
     else:
-        with archive.database.transaction(writes=True) as connection:
+        with archive.database.transaction(writes=True, only=recording_id) as connection:
             if connection.scalar(queued):  # it may have been finished elsewhere, or removed
                 store_transcript(connection, recording_id, path, transcript)
     catalogue.work.clear(recording_id)

@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from efir.errors import MediaError
+from efir.errors import MediaError, StorageError
 from efir.pipeline.media.wav import wav_data
 
 # Demuxers of self-contained media. Playlists, scripts, images and text are left out.
@@ -23,32 +23,45 @@ FORMATS = (
 PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
 
 
-class _Window(io.FileIO):
-    """Some bytes of a file, posing as a whole file."""
+class _Window(io.RawIOBase):
+    """Some bytes of a file, posing as a whole file. FFmpeg reads on after a fault, so an outage is raised on exit."""
 
-    def __init__(self, path: Path, start: int, end: int, *, seekable: bool = True) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, start: int, end: int, *, seekable: bool = True, buffering: int = -1) -> None:
+        self._file = path.open("rb", buffering)
         self._start, self._end, self._seekable = start, end, seekable
+        self._outage: StorageError | None = None
         # FFmpeg breaks ties between formats by the extension, and needs no more of the name.
         self.name = "media" + (path.suffix if path.suffix[1:].isalnum() else "")
         self.seek(0)
 
     def read(self, size: int | None = -1, /) -> bytes:
-        left = max(0, self._end - super().tell())
-        return super().read(left if size is None or size < 0 else min(size, left))
+        left = 0 if self._outage else max(0, self._end - self._file.tell())
+        try:
+            return self._file.read(left if size is None or size < 0 else min(size, left))
+        except StorageError as error:
+            self._outage = error
+            return b""
+
+    def readable(self) -> bool:
+        return True
 
     def seekable(self) -> bool:
         return self._seekable
 
     def tell(self) -> int:
-        return super().tell() - self._start
+        return self._file.tell() - self._start
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         position = offset + (0, self.tell(), self._end - self._start)[whence]
         try:
-            return super().seek(self._start + position) - self._start if position >= 0 else -1
-        except (OSError, OverflowError):  # a damaged header points anywhere; FFmpeg expects a return code
+            return self._file.seek(self._start + position) - self._start if position >= 0 else -1
+        except (OSError, OverflowError, ValueError):  # a damaged header points anywhere; FFmpeg expects a return code
             return -1
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+        if self._outage:
+            raise self._outage
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +94,7 @@ class Source:
         return Source(self.path, self.start + start, self.start + end, "mpegts")
 
     def read(self, offset: int, size: int) -> bytes:
-        with _plain_errors(), _Window(self.path, self.start + offset, self.end) as file:
+        with _plain_errors(), _Window(self.path, self.start + offset, self.end, buffering=0) as file:
             return file.read(size)
 
     def overflows_wav(self) -> bool:
