@@ -17,13 +17,13 @@ SETTINGS = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsy
 def what_postgres_lacks():
     if not find_spec("psycopg"):
         return "needs the extra `postgres`"
-    return None if _programs() else "needs PostgreSQL's server programs"
+    return None if program("pg_ctl") else "needs PostgreSQL's server programs"
 
 
-def _programs():
+def program(name):
     """Debian keeps them off the PATH."""
     found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
-    return found and Path(found).resolve().parent
+    return found and Path(found).resolve().with_name(name)
 
 
 class Cluster:
@@ -89,8 +89,8 @@ class Cluster:
         Database(url=url).close()
         return _name(url)
 
-    def _run(self, program, *arguments):
-        command = [_programs() / program, f"--pgdata={self.folder}", *arguments]
+    def _run(self, name, *arguments):
+        command = [program(name), f"--pgdata={self.folder}", *arguments]
         done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 

@@ -82,7 +82,10 @@ def test_an_unknown_id(archive, recording_id):
 def test_the_migrations_make_the_schema(archive):
     with archive.database.transaction() as connection:
         context = MigrationContext.configure(
-            connection, opts={"include_name": lambda name, *_: not re.search("_fts|_lexemes|procrastinate", f"{name}")}
+            connection,
+            opts={
+                "include_name": lambda name, *_: not re.search("_fts|_lexemes|_short_tokens|procrastinate", f"{name}")
+            },
         )
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []

@@ -171,7 +171,7 @@ def test_a_long_phrase_across_passages(shelf):
 
 
 def test_common_inflected_neighbours(shelf, monkeypatch):
-    monkeypatch.setattr("efir.kb.search.fts5.MANY_PASSAGES", 0)
+    monkeypatch.setattr("efir.kb.search.candidates.MANY_PASSAGES", 0)
     shelf.add("цього міста", "міста цього")
     assert shelf.matched('"це місто"') == ["цього міста"]
 

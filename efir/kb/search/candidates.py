@@ -39,6 +39,15 @@ def candidates(connection: Connection, patterns: Patterns) -> list[int]:
     return index.matching(connection, strict)
 
 
+def known_counts(connection: Connection, patterns: Patterns) -> dict[int, int]:
+    """Each transcript's number of candidates, where they are many and can be counted without being listed."""
+    match patterns.wanted:
+        case [[Pattern(slots=[slot])]] if len(slot.tokens) == 1 and connection.dialect.name == "postgresql":
+            counts = gin.counts(connection, *slot.tokens)
+            return counts if sum(counts.values()) > MANY_PASSAGES else {}
+    return {}
+
+
 def _query(index: Index, patterns: Patterns, most_pairs: int) -> str:
     return index.AND.join(
         _any(index, (_phrase(index, pattern.head, most_pairs) for pattern in widest(group)))

@@ -1,4 +1,4 @@
-"""PostgreSQL's index of the passages. Only this file and the migration know its lexemes.
+"""PostgreSQL's index of the passages. Only this file and the migration know its form.
 
 A query is cast to `tsquery`, which takes each lexeme as it is. Tokens hold no quotes and no backslashes.
 """
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, text
 
 AND, OR = " & ", " | "
 LONGEST_TOKEN = 200  # as the migration cuts them
+SHORT_TOKEN = 3  # letters, as the migration counts them; the commonest words are no longer
 
 
 def token(one: str) -> str:
@@ -32,6 +33,14 @@ def matching(connection: Connection, query: str, limit: int | None = None) -> li
     statement = text(f"SELECT CAST(array_agg(id) AS text) FROM (SELECT id FROM ({found}) AS a LIMIT :limit) AS b")
     ids = connection.scalar(statement, {"query": query, "limit": limit}) or "{}"
     return sorted(orjson.loads(f"[{ids[1:-1]}]"))
+
+
+def counts(connection: Connection, one: str) -> dict[int, int]:
+    """How many passages of each transcript hold a short token. `matching` would visit most of the table to tell."""
+    if len(one) > SHORT_TOKEN:
+        return {}
+    rows = text("SELECT transcript_id, passages FROM passages_short_tokens WHERE token = :token")
+    return {transcript_id: count for transcript_id, count in connection.execute(rows, {"token": one}).all()}
 
 
 @contextmanager

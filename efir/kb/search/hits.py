@@ -1,21 +1,33 @@
 """A mention as a reader sees it: who said it, when, and among which words."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from efir.kb.catalogue import FACTS
 from efir.kb.rows import read_word
 from efir.kb.schema import recordings, speakers, turns, voices
 from efir.kb.search.filters import spoken_by, sure_name
 from efir.kb.search.mentions import Mention
+from efir.kb.search.schema import passages
 from efir.transcript import Word
 
 CONTEXT_WORDS = 8  # on each side: with the match, about a line and a half
+BATCH = 256  # mentions whose turns are read at once
+
+_TURNS = (
+    select(recordings.c.id, recordings.c.path, *(recordings.c[name] for name in FACTS), turns, sure_name.label("name"))
+    .join_from(passages, turns)
+    .join(recordings, recordings.c.transcript_id == turns.c.transcript_id)
+    .outerjoin(speakers, spoken_by)
+    .outerjoin(voices, voices.c.id == speakers.c.voice_id)
+    .where(passages.c.id.in_(bindparam("ids")))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,39 +54,36 @@ class Hit:
         return self.words[-1].end_ms
 
 
-def read_hits(connection: Connection, mentions: Iterable[Mention]) -> Iterator[Hit]:
-    facts = [recordings.c[name] for name in FACTS]
-    read = (
-        select(recordings.c.id, recordings.c.path, *facts, turns, sure_name.label("name"))
-        .join_from(turns, recordings, recordings.c.transcript_id == turns.c.transcript_id)
-        .outerjoin(speakers, spoken_by)
-        .outerjoin(voices, voices.c.id == speakers.c.voice_id)
-        .where(turns.c.transcript_id == bindparam("transcript_id"), turns.c.position == bindparam("position"))
+def read_hits(connection: Connection, mentions: Iterator[Mention]) -> Iterator[Hit]:
+    while batch := list(islice(mentions, BATCH)):
+        # A turn is asked for by one of its passages, since SQLite uses no index for a list of two-column keys.
+        ids = {mention[:2]: mention.passage for mention in batch}
+        rows = connection.execute(_TURNS, {"ids": list(ids.values())})
+        found = {(row.transcript_id, row.position): row for row in rows}
+        yield from (_hit(found[mention[:2]], mention) for mention in batch)
+
+
+def _hit(row: Row[Any], mention: Mention) -> Hit:
+    return Hit(
+        row.id,
+        Path(os.fsdecode(row.path)),
+        row.title,
+        row.channel,
+        row.programme,
+        row.air_time,
+        row.position,
+        row.name or row.speaker,
+        row.language,
+        tuple(read_word(row.words[place]) for place in mention.match.words),
+        *_snippet(row.words, mention.match.words),
     )
-    for (transcript_id, position), in_turn in groupby(mentions, key=lambda mention: mention[:2]):
-        row = connection.execute(read, {"transcript_id": transcript_id, "position": position}).one()
-        texts = [word[0] for word in row.words]
-        for mention in in_turn:
-            yield Hit(
-                row.id,
-                Path(os.fsdecode(row.path)),
-                row.title,
-                row.channel,
-                row.programme,
-                row.air_time,
-                row.position,
-                row.name or row.speaker,
-                row.language,
-                tuple(read_word(row.words[place]) for place in mention.match.words),
-                *_snippet(texts, mention.match.words),
-            )
 
 
-def _snippet(texts: list[str], matched: tuple[int, ...]) -> tuple[str, tuple[tuple[int, int], ...]]:
-    start, end = max(0, matched[0] - CONTEXT_WORDS), min(len(texts), matched[-1] + 1 + CONTEXT_WORDS)
+def _snippet(words: list[list[Any]], matched: tuple[int, ...]) -> tuple[str, tuple[tuple[int, int], ...]]:
+    start, end = max(0, matched[0] - CONTEXT_WORDS), min(len(words), matched[-1] + 1 + CONTEXT_WORDS)
     snippet, marks = "… " * (start > 0), []
     for place in range(start, end):
         if place in matched:
-            marks.append((len(snippet), len(snippet) + len(texts[place])))
-        snippet += texts[place] + " "
-    return snippet + "…" if end < len(texts) else snippet[:-1], tuple(marks)
+            marks.append((len(snippet), len(snippet) + len(words[place][0])))
+        snippet += words[place][0] + " "
+    return snippet + "…" if end < len(words) else snippet[:-1], tuple(marks)
