@@ -46,7 +46,7 @@ def main(output: Path, paths: list[Path], hours: float | None) -> None:
     parts = [np.concatenate([read_audio(path), np.zeros(2 * SAMPLE_RATE, np.float32)]) for path in paths]
     samples, edges = np.concatenate(parts), [0, *accumulate(len(part) / SAMPLE_RATE for part in parts)]
     command = [sys.executable, "-m", "efir", "live", "--format=json", "--diarizer=efir"]
-    turns, delays, memory = [], [], {}
+    turns, delays, reports = [], [], 0
     with tempfile.TemporaryDirectory() as home:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         with subprocess.Popen(command, env=os.environ | {"EFIR_HOME": home}, **pipes) as process:
@@ -56,9 +56,10 @@ def main(output: Path, paths: list[Path], hours: float | None) -> None:
             for line in process.stdout:
                 turns.append(turn := json.loads(line))
                 delays += [time.monotonic() - began - word["end"] for word in turn["words"]]
-                memory.setdefault(int(turn["end"] // 1200) * 20, resident_mb(process))
+                if hours and turn["end"] >= 600 * reports:
+                    print(f"after {10 * reports} minutes: {resident_mb(process)} MB", flush=True)
+                    reports += 1
     if hours:
-        print("memory, MB, by minute:", memory)
         return
     print(
         "from a word's end until it is final, median, 95th percentile and most:", np.percentile(delays, [50, 95, 100])

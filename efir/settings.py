@@ -1,5 +1,6 @@
 """The choices that a user can make about a transcription."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -29,6 +30,7 @@ class Settings:
     punctuator: str = "efir"  # efir, dewpoint or a folder; none keeps the recognizer's own marks
     search: SearchName = "beam"  # greedy goes without the language models, the lexicon's boost and alternatives
     numbers: NumberStyle = "digits"  # in the house style; words leaves them as the recognizer wrote them
+    device: str = "cpu"  # or cuda, cuda:N, or torch-cpu for the GPU's own path without one
 
     def __post_init__(self) -> None:
         choices = {
@@ -42,6 +44,10 @@ class Settings:
         for name, allowed in choices.items():
             if (value := getattr(self, name)) not in allowed:
                 raise OptionError(f"unknown {name} {value!r}; choose from {', '.join(filter(None, allowed))}")
+        if not re.fullmatch(r"cpu|cuda(:\d{1,2})?|torch-cpu", self.device):
+            raise OptionError(f"unknown device {self.device!r}; choose from cpu, cuda, cuda:N, torch-cpu")
+        if self.device != "cpu" and self.recognizer != "parakeet":
+            raise OptionError("only Parakeet runs on another device than cpu")
         if self.speakers is not None and self.speakers < 1:
             raise OptionError("the number of speakers must be 1 or more")
         if self.diarizer == "none" and (self.speakers or 1) > 1:

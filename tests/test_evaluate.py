@@ -12,13 +12,19 @@ from hypothesis import given
 
 from efir.cli.evaluate import evaluate
 from efir.errors import EfirError
-from efir.exports.json import from_json, to_json
+from efir.exports import export
+from efir.exports.json import from_json
 from efir.textfile import read_text
 from efir.transcript import Media, Model, Omission, Provenance, Transcript, Turn
 
 needs_metrics = pytest.mark.skipif(
     not (find_spec("pyannote") and find_spec("pyannote.metrics")), reason="needs the evaluate extra"
 )
+
+
+def to_json(transcript):
+    return export(transcript, "json").decode()
+
 
 HEARD = Transcript(
     12_000,

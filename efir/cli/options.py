@@ -43,8 +43,9 @@ def _settings(
     punctuator: Annotated[str, Option(help="efir, dewpoint, a folder, or none for the recognizer's marks.")] = "efir",
     search: Annotated[SearchName, Option(case_sensitive=False, help="The decoder's search.")] = "beam",
     numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
+    device: Annotated[str, Option(help="Where the encoder runs: cpu, cuda or cuda:N.")] = "cpu",
 ) -> Settings:
-    language = language and language.lower()
+    language, device = language and language.lower(), device.lower()
     return Settings(**locals())
 
 

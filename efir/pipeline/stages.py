@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -19,7 +20,8 @@ from efir.models.cache import cache_folder
 from efir.pipeline.speech import Silero, SpeechDetector, WebRtc
 from efir.progress import ProgressHook
 from efir.punctuation.punctuator import Punctuator
-from efir.recognizer.parakeet.recognizer import Lower, LowerHalf, Parakeet, prepare
+from efir.recognizer.parakeet.encoder import Encoder, Lower, LowerHalf
+from efir.recognizer.parakeet.recognizer import WEIGHTS, Parakeet, prepare
 from efir.recognizer.protocol import Recognizer
 from efir.settings import Settings
 from efir.transcript import Model
@@ -67,10 +69,20 @@ class Loader:
     def _recognizer(self, progress: ProgressHook) -> Recognizer[Any, Any]:
         settings = self._settings
         if settings.recognizer == "parakeet":
-            return Parakeet(_folder(settings.model), progress)
+            return Parakeet(_folder(settings.model), progress, encoder=self._encoder(progress))
         from efir.recognizer.whisper import Whisper  # slow to import
 
         return Whisper(settings.model, language=settings.language, streams=self._streams, progress=progress)
+
+    def _encoder(self, progress: ProgressHook) -> Encoder | None:
+        if (device := self._settings.device) == "cpu":
+            return None
+        try:
+            from efir.recognizer.parakeet.gpu import HalfPrecisionEncoder
+        except ImportError as error:
+            raise ModelError(f"--device {device} needs the extra `gpu`: pip install '.[gpu]'") from error
+        weights = replace(WEIGHTS, folder=_folder(self._settings.model))
+        return HalfPrecisionEncoder(weights, device.removeprefix("torch-"), progress)
 
     def _diarizer(self, progress: ProgressHook) -> Diarizer | None:
         folder = _folder(self._settings.diarizer_model)

@@ -31,6 +31,7 @@ from efir.streams import Streams, usable_cores
 from efir.transcript import Omission, Provenance, Transcript
 
 DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would leave cores idle at a file's end
+GPU_BATCH = 8  # more streams than cores: they wait for the GPU, and their calls make its batches
 READ_AHEAD_MS = 240_000  # further than the reader gets ahead of the encoder on a few cores
 
 
@@ -40,7 +41,7 @@ class Transcriber:
     def __init__(self, settings: Settings | None = None, knowledge: Knowledge | None = None) -> None:
         self.settings, self.knowledge = settings or Settings(), knowledge or Knowledge()
         self._guide = Guide(self.knowledge, partial(word_languages, expected=self.settings.language))
-        self.streams = Streams(usable_cores())
+        self.streams = Streams(usable_cores() + GPU_BATCH * (self.settings.device != "cpu"))
         self._loader = Loader(self.settings, self.streams.count)
 
     def knowing(self, knowledge: Knowledge) -> Self:
@@ -72,7 +73,8 @@ class Transcriber:
     ) -> Transcript:
         """`listen` is given all the audio, block by block, as it is read."""
         settings, kept = self.settings, checkpoints or Checkpoints()
-        with MediaReader(Path(path), self._loader.silero, track=settings.track, channel=settings.channel) as reader:
+        path = path if isinstance(path, Path) else Path(path)  # one in a bucket must keep its class
+        with MediaReader(path, self._loader.silero, track=settings.track, channel=settings.channel) as reader:
             stages = self.load(progress)
             watch, resume_ms = _Watch(str(path), reader.declared_ms, progress), kept.until_ms
             chunks = cut_chunks(watch.blocks(reader.blocks(), listen), stages.detector)

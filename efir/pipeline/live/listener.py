@@ -21,9 +21,9 @@ from efir.settings import Settings
 from efir.transcript import Span, Turn, Word
 
 AHEAD_MS = 1000  # of audio must follow a word
-CLOSING_MS = 1400  # and of silence, before it is taken to end its sentence
-DUE_MS = 1800  # with a step and its work, this keeps a word within 4 s
-BEHIND_MS = (3000, 6000)  # the final speech that is heard again, as context; it starts at its longest pause
+CLOSING_MS = 1300  # and of silence, before it is taken to end its sentence
+DUE_MS = 1300  # with a step and its work, this keeps a word within 4 s
+BEHIND_MS = (2500, 5000)  # the final speech that is heard again, as context; it starts at its longest pause
 JITTER_MS = 400  # by which two hearings of a word may differ
 KEPT_WORDS = 50
 PAD_MS = 384

@@ -16,7 +16,7 @@ from efir.audio import Floats
 from efir.errors import ModelError
 from efir.models.graph import Graph, write_graph
 from efir.progress import Progress, ProgressHook
-from efir.recognizer.parakeet.features import FREQUENCIES, mel_filters
+from efir.recognizer.parakeet.features import DEVIATION_FLOOR, FREQUENCIES, POWER_FLOOR, mel_filters
 from efir.recognizer.parakeet.layout import (
     BLANK,
     HEADS,
@@ -94,11 +94,13 @@ def _write_pieces(tokenizer: Path, target: Path) -> None:
 def _features(graph: Graph) -> str:
     """Log-mel features, each bin normalised over the chunk: [1, 1, time, MEL_BINS]."""
     power = graph.input("power", [1, "time", FREQUENCIES])
-    log_mel = graph.op("Log", graph.op("Add", graph.op("MatMul", power, mel_filters()), 2.0**-24))
+    log_mel = graph.op("Log", graph.op("Add", graph.op("MatMul", power, mel_filters()), POWER_FLOOR))
     graph.output("log_mel", log_mel)
     centred = graph.op("Sub", log_mel, graph.op("ReduceMean", log_mel, axes=[1]))
     deviation = graph.op("Sqrt", graph.op("ReduceMean", graph.op("Mul", centred, centred), axes=[1]))
-    return graph.op("Reshape", graph.op("Div", centred, graph.op("Add", deviation, EPSILON)), [1, 1, -1, MEL_BINS])
+    return graph.op(
+        "Reshape", graph.op("Div", centred, graph.op("Add", deviation, DEVIATION_FLOOR)), [1, 1, -1, MEL_BINS]
+    )
 
 
 def _subsample(graph: Graph, x: str, tensors: Tensors) -> str:

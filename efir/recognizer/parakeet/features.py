@@ -14,6 +14,7 @@ WINDOW = np.hanning(400).astype(np.float32)
 FFT_SIZE = 512
 FREQUENCIES = FFT_SIZE // 2 + 1
 PREEMPHASIS = 0.97
+POWER_FLOOR, DEVIATION_FLOOR = 2.0**-24, 1e-5
 
 
 def power_spectrum(samples: Samples) -> Floats:

@@ -1,7 +1,6 @@
 """Parakeet behind the recognizer protocol: layers 1-6 on a chunk, layers 7-24 and the decoder on a turn."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -16,12 +15,11 @@ from efir.audio import Floats, Samples
 from efir.knowledge.guide import Guide
 from efir.models.cache import Weights, converted
 from efir.models.int8 import exact_weight_limit
-from efir.models.session import Session
 from efir.progress import ProgressHook, ignore_progress
 from efir.recognizer.parakeet.beam import Alphabet
 from efir.recognizer.parakeet.decoder import Decoder
 from efir.recognizer.parakeet.doubts import Draft
-from efir.recognizer.parakeet.features import power_spectrum
+from efir.recognizer.parakeet.encoder import Encoder, Int8Encoder, Lower
 from efir.recognizer.parakeet.layout import FRAME_MS
 from efir.recognizer.parakeet.rescoring import Rescorer
 from efir.recognizer.parakeet.words import Spelling, no_surer_than, spelled, to_words
@@ -34,13 +32,6 @@ WEIGHTS = Weights(
     "nvidia/parakeet-tdt-0.6b-v3", "541d1f99c6b0c3cd0b11a95167540bb8edefd82b", ("tokenizer.json", "model.safetensors")
 )
 GRAPH_VERSION = 1  # raise it with any change to what conversion.py writes
-
-
-class Lower(NamedTuple):
-    """A chunk after the encoder's lower half."""
-
-    log_mel: Floats  # [frames of 10 ms, MEL_BINS]
-    layers: Sequence[Floats]  # each [frames, WIDTH]
 
 
 class Upper(NamedTuple):
@@ -63,31 +54,20 @@ def prepare(folder: Path | None, progress: ProgressHook, weight_limit: int | Non
     return converted(weights, form, convert, progress), weights.as_model("recognizer")
 
 
-class LowerHalf:
-    """Layers 1-6. The diarizer reads them, whichever the recognizer is."""
-
-    def __init__(self, graphs: Path) -> None:
-        self._session = Session(graphs / "lower.onnx")
-
-    def __call__(self, samples: Samples) -> Lower:
-        log_mel, *layers = (output[0] for output in self._session(power=power_spectrum(samples)[None]))
-        return Lower(log_mel, layers)
-
-
 class Parakeet:
     def __init__(
-        self, folder: Path | None = None, progress: ProgressHook = ignore_progress, weight_limit: int | None = None
+        self,
+        folder: Path | None = None,
+        progress: ProgressHook = ignore_progress,
+        weight_limit: int | None = None,
+        encoder: Encoder | None = None,
     ) -> None:
         graphs, self.model = prepare(folder, progress, weight_limit)
-        # The largest graph loads on another core, while the first chunks are read and pass through the lower half.
-        loader = ThreadPoolExecutor(1)
-        self._upper = loader.submit(Session, graphs / "upper.onnx")
-        loader.shutdown(wait=False)
-        self._lower = LowerHalf(graphs)
+        self._encoder = encoder or Int8Encoder(graphs)
         self.decoder = Decoder(graphs)
         self._alphabet = Alphabet(self.decoder.pieces)
         self.rescorer: Rescorer | None = None
-        self._prompt = cache(lambda language: self._lower(_read_prompt(language)).layers[-1])
+        self._prompt = cache(lambda language: self._encoder.lower(_read_prompt(language)).layers[-1])
 
     def guided(self, guide: Guide) -> Self:
         guided = copy(self)
@@ -95,7 +75,7 @@ class Parakeet:
         return guided
 
     def preprocess(self, samples: Samples) -> Lower:
-        return self._lower(samples)
+        return self._encoder.lower(samples)
 
     def encode(self, chunk: Lower, turns: Sequence[Span], language: str | None = None) -> Upper:
         """The model takes no language as an input. To lean toward one, it first hears a phrase in it."""
@@ -107,7 +87,7 @@ class Parakeet:
         ]
         prompt = self._prompt(language) if language in MAIN_LANGUAGES else hidden[:0]
         splice = Splice(turns, (len(part) * FRAME_MS for part in parts), len(prompt) * FRAME_MS)
-        return Upper(splice, self._upper.result()(hidden=np.concatenate([prompt, *parts])[None])[0][0])
+        return Upper(splice, self._encoder.upper(np.concatenate([prompt, *parts])))
 
     def decode(self, speeches: Sequence[Upper], is_wanted: Wanted = bool) -> list[list[Word]]:
         drafts = self.drafts(speeches)

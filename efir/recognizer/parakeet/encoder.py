@@ -1,0 +1,53 @@
+"""The encoder in two halves, and its int8 graphs for the CPU."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from efir.audio import Floats, Samples
+from efir.models.session import Session
+from efir.recognizer.parakeet.features import power_spectrum
+
+
+class Lower(NamedTuple):
+    """A chunk after the encoder's lower half."""
+
+    log_mel: Floats  # [frames of 10 ms, MEL_BINS]
+    layers: Sequence[Floats]  # each [frames, WIDTH]
+
+
+class Encoder(Protocol):
+    """Several threads may call each half at once."""
+
+    def lower(self, samples: Samples) -> Lower: ...
+
+    def upper(self, hidden: Floats) -> Floats:
+        """Layers 7-24: [frames, WIDTH] to [frames, JOINT_WIDTH]."""
+
+
+class LowerHalf:
+    """Layers 1-6. The diarizer reads them, whichever the recognizer is."""
+
+    def __init__(self, graphs: Path) -> None:
+        self._session = Session(graphs / "lower.onnx")
+
+    def __call__(self, samples: Samples) -> Lower:
+        log_mel, *layers = (output[0] for output in self._session(power=power_spectrum(samples)[None]))
+        return Lower(log_mel, layers)
+
+
+class Int8Encoder:
+    def __init__(self, graphs: Path) -> None:
+        # The largest graph loads on another core, while the first chunks are read and pass through the lower half.
+        loader = ThreadPoolExecutor(1)
+        self._upper = loader.submit(Session, graphs / "upper.onnx")
+        loader.shutdown(wait=False)
+        self._lower = LowerHalf(graphs)
+
+    def lower(self, samples: Samples) -> Lower:
+        return self._lower(samples)
+
+    def upper(self, hidden: Floats) -> Floats:
+        encoded: Floats = self._upper.result()(hidden=hidden[None])[0][0]
+        return encoded
