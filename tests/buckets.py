@@ -13,7 +13,7 @@ needs_s3 = pytest.mark.skipif(not shutil.which("rclone"), reason="needs rclone, 
 
 
 class S3:
-    """Each folder in `folder` is a bucket. It keeps its port through a restart."""
+    """Each folder in `folder` is a bucket. It keeps its port through a restart, after which it sees changed files."""
 
     def __init__(self, folder):
         self.folder, self.process = folder, None
@@ -32,9 +32,8 @@ class S3:
         }
 
     def start(self):
-        if self.process:
-            return
-        options = [f"--addr=127.0.0.1:{self.port}", f"--auth-key={KEY},{SECRET}", "--dir-cache-time=0", "--config="]
+        self.stop()
+        options = [f"--addr=127.0.0.1:{self.port}", f"--auth-key={KEY},{SECRET}", "--no-cleanup", "--config="]
         self.process = subprocess.Popen(["rclone", "serve", "s3", self.folder, *options], stderr=subprocess.DEVNULL)
         while True:
             with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):

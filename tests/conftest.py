@@ -24,6 +24,7 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's archive."""
     monkeypatch.setenv("EFIR_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("EFIR_DATABASE_URL", raising=False)
+    monkeypatch.delenv("EFIR_STORAGE_URL", raising=False)
     return tmp_path / "home"
 
 

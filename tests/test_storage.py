@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -33,27 +32,21 @@ SPEECH = SAMPLE.read_bytes()
 either = pytest.mark.parametrize("storage", ["folder", pytest.param("bucket", marks=needs_s3)], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    server = S3(tmp_path_factory.mktemp("s3"))
-    yield server
-    server.stop()
-
-
 @pytest.fixture
-def s3(server, monkeypatch):
+def s3(tmp_path, monkeypatch):
     """With one empty bucket, `tv`, whose objects are the files in `s3.tv`."""
+    server = S3(tmp_path / "s3")
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     for name, value in server.variables.items():
         monkeypatch.setenv(name, value)
     server.tv = server.folder / "tv"
-    shutil.rmtree(server.tv, ignore_errors=True)
-    server.tv.mkdir()
+    server.tv.mkdir(parents=True)
     server.start()
     monkeypatch.setenv("EFIR_STORAGE_URL", "s3://tv/efir")
     bucket._filesystem.cache_clear()
-    return server
+    yield server
+    server.stop()
 
 
 @pytest.fixture
@@ -173,7 +166,8 @@ def test_a_bucket_is_read_once_and_again_only_where_it_changed(s3, efir, home, t
             assert [one.state for one in taken(archive, "s3://tv")] == ["done"]
         before = (s3.tv / "a.flac").stat()
         (s3.tv / "a.flac").write_bytes(SPEECH[:-1] + b"!")
-        os.utime(s3.tv / "a.flac", ns=(before.st_atime_ns, before.st_mtime_ns + 1))
+        os.utime(s3.tv / "a.flac", ns=(before.st_atime_ns, before.st_mtime_ns))
+        s3.start()
         assert [one.state for one in taken(archive, "s3://tv")] == ["queued"]
         archive.catalogue.remove([1, 2])
         assert held(s3.tv) == [".flac"]
