@@ -201,6 +201,17 @@ def test_an_upload_and_a_backlog_reach_a_worker_with_the_real_models(fleet, efir
     assert [record["recording"] for record in records if "started" in record["message"]] == [2, 1]
 
 
+def test_a_plain_run_leaves_a_workers_recording_to_it(fleet):
+    fleet.add(a="hold")
+    fleet.start(sweep_s=999, poll_s=999)
+    eventually(fleet.started)
+    (fleet.folder / "tapes/b.mp3").write_text("no sound")
+    run = fleet.start("efir", "ingest", str(fleet.folder / "tapes"), "--diarizer=efir")
+    eventually(lambda: fleet.states() == {"a": "running", "b": "failed"})
+    fleet.finish()
+    assert (run.wait(60), fleet.started(), fleet.stored()) == (1, ["a"], [1])
+
+
 def test_on_sqlite_workers_share_one_machine(tmp_path, efir):
     with Archive() as archive, closing(Fleet(tmp_path, archive)) as fleet:
         fleet.add(a="", b="", c="")

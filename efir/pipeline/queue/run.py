@@ -40,6 +40,7 @@ class FleetWorker:
         """Until `stop`. Raises what keeps this machine from working, such as a missing model."""
         if self._archive.database.is_postgres:
             keep_no_idle_connections()
+            self._archive.database.close()  # the one that opening the archive left
         with closing(self._seat), closing(self._supervisor):
             while not self._is_stopping:
                 self._turned_at = time.monotonic()

@@ -98,18 +98,14 @@ class Seat:
     def keep(self) -> None:
         """Call it often: it sends the heartbeat and tends the queue when they are due."""
         now = time.monotonic()
-        try:
-            if now - self._beat_at >= self._pace.heartbeat_s and (self._is_worker or self._id is not None):
-                self._beat()
-                self._tend(now)
-                self._has_let_go = True  # the answer to a fetch may have been lost
-                if not (self._is_worker or self._held):  # an idle batch run must not pass for a worker
-                    self._leave()
-            if self._has_let_go:
-                self._let_go()
-        except UnreachableError:
-            self._in_touch_since, self._beat_at = math.inf, -math.inf
-            raise
+        if now - self._beat_at >= self._pace.heartbeat_s and (self._is_worker or self._id is not None):
+            self._beat()
+            self._tend(now)
+            self._has_let_go = True  # the answer to a fetch may have been lost
+            if not (self._is_worker or self._held):  # an idle batch run must not pass for a worker
+                self._leave()
+        if self._has_let_go:
+            self._let_go()
 
     def close(self) -> None:
         self._held.clear()
@@ -117,13 +113,13 @@ class Seat:
             self._leave()
         except UnreachableError as error:
             log.warning("cannot give the jobs back; other workers will take them over: %s", error)
-        self._jobs.close()
 
     def _beat(self) -> None:
         if self._id is None or not self._jobs.run(_BEAT, worker_id=self._id):
             self._id = self._jobs.run("register_worker")[0].worker_id
-        self._beat_at = time.monotonic()
-        self._in_touch_since = min(self._in_touch_since, self._beat_at)
+        earlier, self._beat_at = self._beat_at, time.monotonic()
+        if self._beat_at - earlier > self._pace.heartbeat_s + self._pace.stalled_s / 2:
+            self._in_touch_since = self._beat_at
 
     def _tend(self, now: float) -> None:
         # When the database comes back, every heartbeat is old; the others get time to send theirs.
@@ -150,3 +146,4 @@ class Seat:
             self._let_go()
             self._jobs.run("unregister_worker", worker_id=self._id)
             self._id = None
+        self._jobs.close()
