@@ -30,9 +30,9 @@ def matching(connection: Connection, query: str, limit: int | None = None) -> li
     """The ids come as one value, since fetching a row costs more than finding it."""
     # OFFSET hides the limit from the planner, which would otherwise hope to reach it early in the table itself.
     found = "SELECT id FROM passages WHERE passage_lexemes(tokens) @@ CAST(:query AS tsquery) OFFSET 0"
-    statement = text(f"SELECT CAST(array_agg(id) AS text) FROM (SELECT id FROM ({found}) AS a LIMIT :limit) AS b")
-    ids = connection.scalar(statement, {"query": query, "limit": limit}) or "{}"
-    return sorted(orjson.loads(f"[{ids[1:-1]}]"))
+    statement = text(f"SELECT string_agg(CAST(id AS text), ',') FROM (SELECT id FROM ({found}) AS a LIMIT :limit) AS b")
+    ids = connection.scalar(statement, {"query": query, "limit": limit}) or ""
+    return sorted(orjson.loads(f"[{ids}]"))
 
 
 def counts(connection: Connection, one: str) -> dict[int, int]:
@@ -40,7 +40,7 @@ def counts(connection: Connection, one: str) -> dict[int, int]:
     if len(one) > SHORT_TOKEN:
         return {}
     rows = text("SELECT transcript_id, passages FROM passages_short_tokens WHERE token = :token")
-    return {transcript_id: count for transcript_id, count in connection.execute(rows, {"token": one}).all()}
+    return dict(connection.execute(rows, {"token": one}).all())
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+import orjson
+from sqlalchemy import Connection, Row, String, bindparam, cast, select
 
 from efir.kb.catalogue import FACTS
 from efir.kb.rows import read_word
@@ -21,7 +22,10 @@ CONTEXT_WORDS = 8  # on each side: with the match, about a line and a half
 BATCH = 256  # mentions whose turns are read at once
 
 _TURNS = (
-    select(recordings.c.id, recordings.c.path, *(recordings.c[name] for name in FACTS), turns, sure_name.label("name"))
+    select(recordings.c.id, recordings.c.path, *(recordings.c[name] for name in FACTS), sure_name.label("name"))
+    .add_columns(turns.c.transcript_id, turns.c.position, turns.c.speaker, turns.c.language)
+    # Parsed a turn at a time: a page's words held all at once set off the garbage collector, which takes 40 ms.
+    .add_columns(cast(turns.c.words, String).label("words"))
     .join_from(passages, turns)
     .join(recordings, recordings.c.transcript_id == turns.c.transcript_id)
     .outerjoin(speakers, spoken_by)
@@ -60,10 +64,12 @@ def read_hits(connection: Connection, mentions: Iterator[Mention]) -> Iterator[H
         ids = {mention[:2]: mention.passage for mention in batch}
         rows = connection.execute(_TURNS, {"ids": list(ids.values())})
         found = {(row.transcript_id, row.position): row for row in rows}
-        yield from (_hit(found[mention[:2]], mention) for mention in batch)
+        for turn, in_turn in groupby(batch, key=lambda mention: mention[:2]):
+            words = orjson.loads(found[turn].words)
+            yield from (_hit(found[turn], words, mention) for mention in in_turn)
 
 
-def _hit(row: Row[Any], mention: Mention) -> Hit:
+def _hit(row: "Row[*tuple[Any, ...]]", words: list[list[Any]], mention: Mention) -> Hit:
     return Hit(
         row.id,
         Path(os.fsdecode(row.path)),
@@ -74,8 +80,8 @@ def _hit(row: Row[Any], mention: Mention) -> Hit:
         row.position,
         row.name or row.speaker,
         row.language,
-        tuple(read_word(row.words[place]) for place in mention.match.words),
-        *_snippet(row.words, mention.match.words),
+        tuple(read_word(words[place]) for place in mention.match.words),
+        *_snippet(words, mention.match.words),
     )
 
 
