@@ -169,11 +169,13 @@ def test_values_beyond_a_databases_limits(archive):
 SAID = """Київ Києві Києва і в на він його як рада ради Верховна Верховної
     25 двадцять п'ять 3,5 12:30 Івано-Франківськ — the"""
 QUERIES = """Київ | києві | він | "Верховна Рада" | "він його як" | "і в на він його" | Київ рада | Київ OR рада -він |
-    верх* | "і киї*" | 25 | двадцять п'ять | 3,5 | 12:30 | Франківськ | відсоток | "на 15 відсотків" | the | немає"""
+    верх* | "і киї*" | 25 | двадцять п'ять | 3,5 | 12:30 | Франківськ | відсоток | "на 15 відсотків" | the | немає |
+    рада OR на -і | як OR верх*"""
 
 
 def test_search_gives_what_sqlite_gives(cluster, postgres, tmp_path, monkeypatch):
-    monkeypatch.setattr(candidates, "MANY_PASSAGES", 5)
+    for limit in ("MANY_PASSAGES", "COMMON_PASSAGES"):
+        monkeypatch.setattr(candidates, limit, 5)
 
     def found(archive):
         chance, shelf = random.Random(0), Shelf(archive)

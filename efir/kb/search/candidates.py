@@ -1,5 +1,6 @@
 """Asks the database's index which passages may hold a mention. Both indexes give the same ones."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise, product
 from typing import Protocol
@@ -8,12 +9,14 @@ from sqlalchemy import Connection
 
 from efir.kb.search import fts5, gin
 from efir.kb.search.patterns import Pattern, Patterns, Slot, widest
+from efir.kb.search.schema import IDS_PER_TRANSCRIPT
 
 # An index has no phrase of alternatives, so neighbours are asked for as each pair of their forms, or else as two words
 # anywhere in a passage. FTS5 reads a form's list again for each pair, so many pairs pay only to spare the matcher many
 # passages: at 1,000 hours, "він його як" has 35,000 without them, and 22 with them.
 FEW_PAIRS, MANY_PAIRS = 16, 600
 MANY_PASSAGES = 2000
+COMMON_PASSAGES = 15_000  # PostgreSQL lists fewer in about the time that counting and reading ahead would take
 
 
 class Index(Protocol):
@@ -41,11 +44,16 @@ def candidates(connection: Connection, patterns: Patterns) -> list[int]:
 
 def known_counts(connection: Connection, patterns: Patterns) -> dict[int, int]:
     """Each transcript's number of candidates, where they are many and can be counted without being listed."""
-    match patterns.wanted:
-        case [[Pattern(slots=[slot])]] if len(slot.tokens) == 1 and connection.dialect.name == "postgresql":
-            counts = gin.counts(connection, *slot.tokens)
-            return counts if sum(counts.values()) > MANY_PASSAGES else {}
-    return {}
+    first, *others = patterns.wanted
+    if connection.dialect.name != "postgresql" or others or any(len(pattern.slots) > 1 for pattern in first):
+        return {}
+    counted = {token: gin.counts(connection, token) for pattern in first for token in pattern.slots[0].tokens}
+    commonest = max(counted, key=lambda token: counted[token].total(), default=None)
+    if commonest is None or counted[commonest].total() <= COMMON_PASSAGES:
+        return {}
+    query = _query(gin, patterns, FEW_PAIRS)
+    rest = gin.matching(connection, gin.without(query, commonest)) if len(counted) > 1 or len(first) > 1 else []
+    return counted[commonest] + Counter(number // IDS_PER_TRANSCRIPT for number in rest)
 
 
 def _query(index: Index, patterns: Patterns, most_pairs: int) -> str:

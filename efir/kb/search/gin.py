@@ -3,6 +3,7 @@
 A query is cast to `tsquery`, which takes each lexeme as it is. Tokens hold no quotes and no backslashes.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,6 +27,10 @@ def pair(first: str, second: str) -> str:
     return f"' {first[:LONGEST_TOKEN]} {second[:LONGEST_TOKEN]}'"
 
 
+def without(query: str, one: str) -> str:
+    return f"{query} & !{token(one)}"
+
+
 def matching(connection: Connection, query: str, limit: int | None = None) -> list[int]:
     """The ids come as one value, since fetching a row costs more than finding it."""
     # OFFSET hides the limit from the planner, which would otherwise hope to reach it early in the table itself.
@@ -35,12 +40,12 @@ def matching(connection: Connection, query: str, limit: int | None = None) -> li
     return sorted(orjson.loads(f"[{ids}]"))
 
 
-def counts(connection: Connection, one: str) -> dict[int, int]:
+def counts(connection: Connection, one: str) -> Counter[int]:
     """How many passages of each transcript hold a short token. `matching` would visit most of the table to tell."""
     if len(one) > SHORT_TOKEN:
-        return {}
+        return Counter()
     rows = text("SELECT transcript_id, passages FROM passages_short_tokens WHERE token = :token")
-    return dict(connection.execute(rows, {"token": one}).all())
+    return Counter(dict(connection.execute(rows, {"token": one}).all()))
 
 
 @contextmanager
