@@ -21,7 +21,7 @@ import psycopg
 
 from benchmarks.ingest import pieces, written
 from benchmarks.search import WORDS_AN_HOUR, generated_turns
-from tests.postgres import SETTINGS, Cluster
+from tests.postgres import Cluster
 from training.corpus import read_audio
 
 WORKER = (sys.executable, "-m", "efir", "worker", "--diarizer=efir", "--log-format=json")
@@ -131,7 +131,7 @@ def scaling(data: Path, cluster: Cluster, work: Path) -> None:
 
 
 def crowd(data: Path, cluster: Cluster, work: Path) -> None:
-    """The watcher connects first, since the workers may take every other connection."""
+    """The server allows 200 connections. The watcher takes its own first, since the workers may take the rest."""
     with closing(Fleet(cluster, work)) as fleet, psycopg.connect(fleet.url, autocommit=True) as watcher:
         (folder := fleet.work / "hours").mkdir()
         source = generated_turns(data, random.Random(0))
@@ -150,7 +150,7 @@ def crowd(data: Path, cluster: Cluster, work: Path) -> None:
         def is_over() -> bool:
             clients = watcher.execute("SELECT FROM pg_stat_activity WHERE backend_type = 'client backend'")
             used.append(clients.rowcount - 1)
-            return len(fleet.records("is done") + fleet.records(" failed: ")) >= CROWD_HOURS
+            return len(fleet.records("seconds_taken")) >= CROWD_HOURS
 
         is_over()
         fleet.submit(folder)
@@ -166,7 +166,6 @@ def crowd(data: Path, cluster: Cluster, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    SETTINGS.update(max_connections=str(DEFAULT_CONNECTIONS), fsync="on")
     for part in (chaos, scaling, crowd):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             with (
