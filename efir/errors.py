@@ -1,5 +1,8 @@
 """Faults that a user can mend. Each message is one line and names its cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 DOWNLOAD_ADVICE = "check the connection, or give a folder with the model in --model"
 
 
@@ -29,6 +32,14 @@ class UnreachableError(StorageError):
 
 class OptionError(EfirError):
     """An option has a value that Efir does not know."""
+
+
+@contextmanager
+def writing_to(folder: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
 
 
 def first_line(error: BaseException) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from sqlalchemy import func, select
 
 from efir.errors import MissingError
+from efir.kb.bucket import located
 from efir.kb.catalogue import Catalogue, recording_id_of
 from efir.kb.database import Database, home_folder
 from efir.kb.language_models import StoredModels
@@ -113,7 +114,7 @@ class Archive:
         query = select(recordings.c.id, recordings.c.path, transcripts.c.duration_ms).order_by(recordings.c.id)
         with self.database.transaction() as connection:
             rows = connection.execute(query.where(transcripts.c.id == recordings.c.transcript_id))
-            return [Recording(row.id, Path(os.fsdecode(row.path)), row.duration_ms) for row in rows]
+            return [Recording(row.id, located(row.path), row.duration_ms) for row in rows]
 
     def __enter__(self) -> Self:
         return self

@@ -166,7 +166,7 @@ def _asking(path: BucketPath) -> Iterator[Any]:
 def _cause(error: Exception) -> str:
     kind = type(error).__name__
     if isinstance(error, ImportError):
-        return "S3 needs an extra; install efir[s3]"
+        return "S3 needs an extra; pip install '.[s3]'"
     if isinstance(error, FileNotFoundError):
         return "there is no such bucket"
     if isinstance(error, PermissionError):

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from efir.errors import OptionError, StorageError
+from efir.errors import OptionError, StorageError, writing_to
 from efir.kb.bucket import SCHEME, BucketPath, located
 from efir.kb.database import home_folder
 from efir.kb.source import Source
@@ -61,7 +61,7 @@ class MediaStore:
 
     def free_bytes(self) -> int:
         """Where an upload is written as it arrives."""
-        with _writing(self._drafts):
+        with writing_to(self._drafts):
             return shutil.disk_usage(self._drafts.parent).free
 
     def put(self, content: IO[bytes], path: Path) -> None:
@@ -94,7 +94,7 @@ class MediaStore:
     def _draft(self, folder: Path) -> Iterator[IO[bytes]]:
         if not isinstance(self.root, BucketPath):  # a bucket tells at the end, and the server's loop must not wait
             self.check()
-        with _writing(folder):
+        with writing_to(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _sweep(folder)
             with tempfile.NamedTemporaryFile(dir=folder, prefix=".part-", delete=False) as draft:
@@ -138,14 +138,6 @@ def _file_name(typed: str, folder: Path) -> str:
     name = "".join(one if one.isprintable() and one not in banned else " " for one in name).strip(". ")
     stem, suffix = re.fullmatch(r"(.*?)(\.\w{1,8})?", name).groups("")  # type: ignore[union-attr]
     return (stem.encode()[:LONGEST_NAME].decode(errors="ignore") or "upload") + suffix
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
 
 
 def _sweep(folder: Path) -> None:

@@ -62,7 +62,7 @@ def conninfo(url: URL) -> str:
 
 def engine(url: URL, **options: Any) -> Engine:
     if not find_spec("psycopg"):
-        raise StorageError("PostgreSQL needs the extra `postgres`: pip install 'efir[postgres]'")
+        raise StorageError("PostgreSQL needs the extra `postgres`: pip install '.[postgres]'")
     made = create_engine(
         url.set(drivername="postgresql+psycopg", query=_CLIENT | dict(url.query)),
         pool_size=KEPT_CONNECTIONS,

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Self
 
-from efir.errors import EfirError, StorageError
+from efir.errors import EfirError, writing_to
 from efir.exports import ExportOptions, Order, fulfil
 from efir.exports.kaldi import DataDirectory
 from efir.kb import Archive
@@ -96,7 +96,7 @@ def _kaldi_directory(parent: Path) -> Iterator[tuple[Path, DataDirectory]]:
 
 def _new_folder(parent: Path) -> Path:
     for number in count(1):
-        with _writing(parent), suppress(FileExistsError):
+        with writing_to(parent), suppress(FileExistsError):
             (folder := parent / ("kaldi" if number == 1 else f"kaldi-{number}")).mkdir()
             break
     return folder
@@ -105,7 +105,7 @@ def _new_folder(parent: Path) -> Path:
 @contextmanager
 def _created(folder: Path, name: str) -> Iterator[IO[bytes]]:
     path = folder / name
-    with _writing(folder):
+    with writing_to(folder):
         path.parent.mkdir(exist_ok=True)
         try:
             with path.open("wb") as file:
@@ -113,11 +113,3 @@ def _created(folder: Path, name: str) -> Iterator[IO[bytes]]:
         except BaseException:
             path.unlink(missing_ok=True)
             raise
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error

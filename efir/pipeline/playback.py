@@ -3,8 +3,7 @@
 import io
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Self
@@ -13,7 +12,7 @@ import av
 import numpy as np
 
 from efir.audio import SAMPLE_RATE, Samples
-from efir.errors import MissingError, StorageError
+from efir.errors import MissingError, writing_to
 from efir.kb import Archive
 from efir.kb.media_store import MediaStore, Playback
 from efir.kb.originals import Original, original_of
@@ -32,7 +31,7 @@ class PlaybackWriter:
     """Opus in WebM, whose packets carry their own times; a byte for each peak, from 0 to 255."""
 
     def __init__(self) -> None:
-        with _writing():
+        with writing_to(tempfile.gettempdir()):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             self._container = av.open(self._file, "w", "webm")
         self._stream = self._container.add_stream("libopus", SAMPLE_RATE, _OPUS, layout="mono")
@@ -43,7 +42,7 @@ class PlaybackWriter:
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
         frame.sample_rate, frame.pts = SAMPLE_RATE, self._samples
         self._samples += len(samples)
-        with _writing():
+        with writing_to(tempfile.gettempdir()):
             self._container.mux(self._stream.encode(frame))
         levels = np.concatenate([self._rest, np.abs(samples)])
         whole = len(levels) - len(levels) % _SAMPLES_A_PEAK
@@ -51,7 +50,7 @@ class PlaybackWriter:
         self._peaks.write(np.round(np.minimum(peaks, 1) * 255).astype(np.uint8).tobytes())
 
     def keep(self, store: MediaStore, sha256: str, media: Media) -> None:
-        with _writing():
+        with writing_to(tempfile.gettempdir()):
             self._container.mux(self._stream.encode(None))
             self._container.close()
         playback = store.playback(sha256, media)
@@ -83,7 +82,7 @@ def playback_of(archive: Archive, recording_id: int) -> Playback:
 
 def unkept_playback(original: Original) -> bytes:
     """For audio that is not the archive's to keep."""
-    with _writing(), tempfile.TemporaryDirectory() as folder, original.named_in_faults():
+    with writing_to(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder, original.named_in_faults():
         _make(original, store := MediaStore(Path(folder)))
         return store.playback(original.source.sha256, original.media).audio.read_bytes()
 
@@ -96,11 +95,3 @@ def _make(original: Original, store: MediaStore) -> None:
             for block in reader.blocks():
                 writer.add(block)
         writer.keep(store, original.source.sha256, media)
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"cannot write to {tempfile.gettempdir()}: {error.strerror}") from error

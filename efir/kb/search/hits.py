@@ -1,6 +1,5 @@
 """A mention as a reader sees it: who said it, when, and among which words."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -10,6 +9,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection, Row, String, bindparam, cast, select
 
+from efir.kb.bucket import located
 from efir.kb.catalogue import FACTS
 from efir.kb.rows import read_word
 from efir.kb.schema import recordings, speakers, turns, voices
@@ -72,7 +72,7 @@ def read_hits(connection: Connection, mentions: Iterator[Mention]) -> Iterator[H
 def _hit(row: "Row[*tuple[Any, ...]]", words: list[list[Any]], mention: Mention) -> Hit:
     return Hit(
         row.id,
-        Path(os.fsdecode(row.path)),
+        located(row.path),
         row.title,
         row.channel,
         row.programme,

@@ -1,8 +1,8 @@
 """Records a stream with its words, and files it in the archive."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS, Samples
 from efir.diarization.protocol import Diarizer, Segment
-from efir.errors import StorageError
+from efir.errors import writing_to
 from efir.kb import Archive
 from efir.kb.source import Source, Stamp
 from efir.pipeline.speakers import assign_speakers
@@ -30,7 +30,7 @@ class Tape:
         self.words: list[Word] = []
         self.segments: list[Segment] = []
         self._path = archive.media.live / f"live {aired:%Y-%m-%d %H-%M-%S}.{os.getpid()}-{start_ms}"
-        with _writing(self._path.parent):
+        with writing_to(self._path.parent):
             self._path.parent.mkdir(mode=0o700, exist_ok=True)
             self._lock = FileLock(f"{self._path}.lock", thread_local=False)
             self._lock.acquire()
@@ -46,7 +46,7 @@ class Tape:
             frame = av.AudioFrame.from_ndarray(np.round(samples * 32767).astype(np.int16)[None], "s16", "mono")
             frame.sample_rate, frame.pts = SAMPLE_RATE, self._samples
             self._samples += len(samples)
-            with _writing(self._path.parent):
+            with writing_to(self._path.parent):
                 self._container.mux(self._stream.encode(frame))
 
     def file(
@@ -58,7 +58,7 @@ class Tape:
         facts: dict[str, str],
     ) -> int | None:
         """Returns the recording's id, unless no audio came. Who is who is settled only now."""
-        with _writing(self._path.parent):
+        with writing_to(self._path.parent):
             self._container.mux(self._stream.encode(None))
             self._container.close()
         words = [word.shifted(-self.start_ms) for word in self.words]
@@ -107,11 +107,3 @@ def _discard(path: Path, lock: BaseFileLock) -> None:
     path.unlink()
     lock.release()
     Path(lock.lock_file).unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error

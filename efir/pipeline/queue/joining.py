@@ -61,5 +61,5 @@ def submit(
 
 def _has_jobs(archive: Archive) -> bool:
     if archive.database.is_postgres and not find_spec("procrastinate"):
-        raise StorageError("batch work on PostgreSQL needs Procrastinate: pip install 'efir[postgres]'")
+        raise StorageError("batch work on PostgreSQL needs Procrastinate: pip install '.[postgres]'")
     return archive.database.is_postgres
