@@ -103,7 +103,7 @@ def test_another_encoding_is_refused(cluster, encoding):
 
 def test_a_missing_driver_names_the_extra(postgres, monkeypatch):
     monkeypatch.setattr(backend, "find_spec", lambda _: None)
-    with pytest.raises(StorageError, match=r"efir\[postgres\]"):
+    with pytest.raises(StorageError, match=r"\.\[postgres\]"):
         Archive()
 
 

@@ -250,7 +250,7 @@ def test_a_manifest_cannot_name_an_object(s3, tmp_path):
         ({"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}, "found no keys"),
         ({"EFIR_STORAGE_URL": f"s3://{KEY}:{SECRET}@tv"}, "s3://BUCKET/PREFIX"),
         ({"EFIR_STORAGE_URL": f"ftp://{KEY}:{SECRET}@127.0.0.1"}, "must be a folder or"),
-        ({}, r"install efir\[s3\]"),
+        ({}, r"install '\.\[s3\]"),
     ],
 )
 def test_a_wrong_setting_is_named_in_a_line_with_no_secret(s3, monkeypatch, variables, cause):
