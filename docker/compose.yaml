@@ -50,6 +50,7 @@ services:
   db:
     <<: *service
     image: postgres:15
+    command: [postgres, -c, max_connections=400, -c, shared_buffers=1GB] # room for 50 workers, and for the search
     shm_size: 256mb # parallel queries outgrow the default 64 MB
     environment:
       POSTGRES_USER: efir

@@ -81,7 +81,7 @@ def test_whisper_as_the_recognizer():
 def test_a_model_that_cannot_be_had_is_not_sought_for_every_file(monkeypatch):
     attempts = []
 
-    def unreachable(*_):
+    def unreachable(*_, **__):
         attempts.append(1)
         raise ModelError("cannot download")
 
