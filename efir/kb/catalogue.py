@@ -76,8 +76,10 @@ class Catalogue:
             return list(connection.scalars(select(recordings.c.id).filter_by(state="queued").order_by(recordings.c.id)))
 
     def holder(self, sha256: str) -> Listing | None:
-        """The recording with this content."""
-        return next(iter(self.listings(select(recordings.c.id).filter_by(sha256=sha256))), None)
+        """The recording with this content. It is asked for alone, which spares a look at every lock and job."""
+        with self._database.transaction() as connection:
+            recording_id = connection.scalar(select(recordings.c.id).filter_by(sha256=sha256))
+        return next(iter(self.listings(recording_id)), None) if recording_id else None
 
     def files(self, recording_id: int | None = None) -> dict[Path, tuple[Stamp, int]]:
         """Each file as it was when last read, and its recording."""

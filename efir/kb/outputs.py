@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, insert, select
 
-from efir.errors import StorageError
+from efir.errors import StorageError, writing_to
 from efir.kb.database import Database
 from efir.kb.schema import outputs
 from efir.kb.source import Source
@@ -38,24 +38,21 @@ def write_outputs(
     With a `recording_id`, only the content tells whose a file is, since two recordings may have had one path. The
     numbers then start at the id, so that a thousand recordings of one name do not each try all the stems before.
     """
-    try:
-        # The write lock also keeps another process from taking the same stem meanwhile.
-        with database.transaction(writes=True, only="outputs") as connection:
-            owner = source._replace(path=Path()) if recording_id else source
-            stems = _stems(name, max(2, recording_id or 2))
-            stems = (stem for stem in stems if not _is_anothers(connection, owner, folder / f"{stem}."))
-            options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in stems)
-            options = (option for option in options if not (keep and _key(keep) in map(_key, option)))
-            chosen = next(option for option in options if all(_is_free(connection, *file) for file in option.items()))
-            _replace(chosen)
-            for key in map(_key, chosen):
-                connection.execute(delete(outputs).filter_by(path=key))
-                connection.execute(
-                    insert(outputs).values(path=key, source_path=os.fsencode(source.path), source_sha256=source.sha256)
-                )
-            return list(chosen)
-    except OSError as error:
-        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
+    # The write lock also keeps another process from taking the same stem meanwhile.
+    with writing_to(folder), database.transaction(writes=True, only="outputs") as connection:
+        owner = source._replace(path=Path()) if recording_id else source
+        stems = _stems(name, max(2, recording_id or 2))
+        stems = (stem for stem in stems if not _is_anothers(connection, owner, folder / f"{stem}."))
+        options = ({folder / f"{stem}.{suffix}": files[suffix] for suffix in files} for stem in stems)
+        options = (option for option in options if not (keep and _key(keep) in map(_key, option)))
+        chosen = next(option for option in options if all(_is_free(connection, *file) for file in option.items()))
+        _replace(chosen)
+        for key in map(_key, chosen):
+            connection.execute(delete(outputs).filter_by(path=key))
+            connection.execute(
+                insert(outputs).values(path=key, source_path=os.fsencode(source.path), source_sha256=source.sha256)
+            )
+        return list(chosen)
 
 
 def _stems(name: str, first_number: int) -> Iterator[str]:

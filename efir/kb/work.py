@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import text
 
-from efir.errors import StorageError
+from efir.errors import StorageError, writing_to
 from efir.kb.database import Database
 
 if TYPE_CHECKING:
@@ -36,15 +36,12 @@ class WorkFolder:
         """None if another run has the recording."""
         from filelock import FileLock, Timeout
 
-        try:
+        with writing_to(self._folder), suppress(Timeout):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = FileLock(self._folder / f"{recording_id}.lock", blocking=False, thread_local=False)
             lock.acquire()
-        except Timeout:
-            return None
-        except OSError as error:
-            raise StorageError(f"cannot write to {self._folder}: {error.strerror}") from error
-        return lock
+            return lock
+        return None
 
     def claimed(self) -> set[int]:
         """By a run on this machine, or by a live worker anywhere."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from efir.errors import StorageError
+from efir.errors import writing_to
 from efir.pipeline.utterances import Utterance
 
 EVERY_MS = 120_000  # of audio
@@ -34,11 +34,9 @@ class Checkpoints:
         self.until_ms = until_ms
         if self._path and until_ms - self._saved_ms >= EVERY_MS:
             record = pickle.dumps((self._job, until_ms, self.utterances[self._saved :]))
-            try:
+            with writing_to(self._path.parent):
                 self._path.parent.mkdir(mode=0o700, exist_ok=True)
                 with self._path.open("ab") as file:
                     file.truncate(self._size)
                     file.write(record)
-            except OSError as error:
-                raise StorageError(f"cannot write to {self._path.parent}: {error.strerror}") from error
             self._saved, self._saved_ms, self._size = len(self.utterances), until_ms, self._size + len(record)

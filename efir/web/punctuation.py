@@ -28,6 +28,4 @@ class BareText(Text):
 def punctuate(_: Viewer, jobs: TheJobs, given: BareText) -> Text:
     with _loading:
         punctuator = _loaded("efir" if (name := jobs.settings.punctuator).lower() == "none" else name)
-    language = punctuator.checked(given.language)
-    lines = "\n".join(punctuator.restore(line, language) for line in given.text.replace("\r\n", "\n").split("\n"))
-    return Text.model_construct(text=lines)
+    return Text.model_construct(text=punctuator.restore(given.text.replace("\r\n", "\n"), given.language))

@@ -11,7 +11,7 @@ from efir.diarization.protocol import Segment
 from efir.exports.cues import binds
 from efir.folding import folded_words
 from efir.knowledge.lexicon import Lexicon
-from efir.pipeline.chunks import ONSET, Chunk
+from efir.pipeline.chunks import ONSET, PAD, Chunk
 from efir.pipeline.languages import language_of
 from efir.pipeline.live.writing import written_after
 from efir.pipeline.speech import FRAME_MS, FRAME_SAMPLES
@@ -26,7 +26,6 @@ DUE_MS = 1300  # with a step and its work, this keeps a word within 4 s
 BEHIND_MS = (2500, 5000)  # the final speech that is heard again, as context; it starts at its longest pause
 JITTER_MS = 400  # by which two hearings of a word may differ
 KEPT_WORDS = 50
-PAD_MS = 384
 
 
 class Final(NamedTuple):
@@ -76,7 +75,7 @@ class Listener:
             return []
         # As in a file, the recognizer is not given the silence or the music around the speech.
         voiced = np.flatnonzero(speech > ONSET)
-        first, stop = max(0, int(voiced[0]) - PAD_MS // FRAME_MS), int(voiced[-1]) + 1 + PAD_MS // FRAME_MS
+        first, stop = max(0, int(voiced[0]) - PAD), int(voiced[-1]) + 1 + PAD
         samples = self._samples[first * FRAME_SAMPLES : stop * FRAME_SAMPLES]
         chunk = Chunk(self._start_ms + first * FRAME_MS, samples, speech[first:stop])
         return decode_chunks(self._stages.recognizer, [encode_chunk(self._stages, chunk)])
@@ -108,7 +107,7 @@ class Listener:
         edges = [(word.end_ms, word.ends_sentence) for word in self._said]
         starts = [word.start_ms for word in self._said[1:]] + [self._until_ms] * bool(self._said)
         pauses = [
-            (min(start_ms - end_ms, 1000) + 300 * closes, max((end_ms + start_ms) // 2, start_ms - PAD_MS))
+            (min(start_ms - end_ms, 1000) + 300 * closes, max((end_ms + start_ms) // 2, start_ms - PAD * FRAME_MS))
             for (end_ms, closes), start_ms in zip(edges, starts, strict=True)
         ]
         return max((pause for pause in pauses if earliest_ms <= pause[1] <= latest_ms), default=(0, latest_ms))[1]

@@ -1,6 +1,7 @@
 """Records a stream with its words, and files it in the archive."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -97,8 +98,7 @@ def recover(archive: Archive) -> list[int]:
 
 def _taken_in(archive: Archive, path: Path, facts: dict[str, str]) -> tuple[Source, int]:
     with archive.media.upload(f"{path.stem}.flac") as upload, path.open("rb") as file:
-        for block in iter(lambda: file.read(2**20), b""):
-            upload.write(block)
+        shutil.copyfileobj(file, upload)
         source = upload.keep()
     return source, archive.catalogue.register(source, Stamp.of(source.path), facts)
 

@@ -13,7 +13,7 @@ from threading import Event as Flag
 
 from fastapi import HTTPException
 
-from efir.errors import ModelError, StorageError
+from efir.errors import ModelError, writing_to
 from efir.kb import Archive
 from efir.kb.database import home_folder
 from efir.kb.media_store import ABANDONED_S
@@ -46,11 +46,10 @@ class Desk:
             raise HTTPException(429, message, {"Retry-After": str(RETRY_S)})
         self._requests += 1
         try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder:
-                yield Path(folder)
-        except OSError as error:
-            raise StorageError(f"cannot write to {self._folder}: {error.strerror}") from error
+            with writing_to(self._folder):
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder:
+                    yield Path(folder)
         finally:
             self._requests -= 1
             if self._idle:

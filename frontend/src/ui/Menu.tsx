@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import "./Menu.css";
 
 const MARGIN = 8;
@@ -15,7 +15,6 @@ interface Props {
 /** A small panel, open while it is rendered. Escape or a click outside closes it; arrows move through it. */
 export function Menu({ at, label, onClose, children }: Props) {
   const panel = useRef<HTMLDivElement>(null);
-  const id = useId();
   const items = () => [...(panel.current?.querySelectorAll<HTMLElement>("button:enabled, a, select, input") ?? [])];
   useLayoutEffect(() => {
     const shown = panel.current;
@@ -40,7 +39,6 @@ export function Menu({ at, label, onClose, children }: Props) {
   return (
     <div
       ref={panel}
-      id={id}
       class="menu"
       popover="auto"
       role="dialog"
