@@ -1,12 +1,7 @@
 """Encoded speech with known words, on which the search is tuned. No test set is among it. Needs RHVoice."""
 
 import pickle
-import random
-import re
-import subprocess
-import tempfile
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +15,10 @@ from efir.postprocessor.written import normalize
 from efir.recognizer.parakeet.recognizer import Parakeet, Upper
 from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter
-from training.corpus import clips, documents, read_audio
+from training.corpus import clips, read_audio
+from training.synthesis import synthesised
 
-VOICES = {"uk": ["natalia", "anatol", "marianna", "volodymyr"], "ru": ["aleksandr", "anna", "artemiy", "irina"]}
-FOREIGN = {"uk": r"[\dA-Za-zыэъё]", "ru": r"[\dA-Za-z]"}  # what a voice would not read as it is written
-# The read sets have hardly a name or a rare word, so these dev texts are synthesised, to so many words each.
+# These dev texts are synthesised, to so many words each.
 SYNTHESISED = {"uk-ntrex": 3_000, "uk-gec": 3_000, "uk-rada": 1_000, "uk-speeches": 1_500, "ru-wikinews": 2_500}
 READ = ["uk-lessons", "ru-voices", "en-voices"]
 
@@ -62,19 +56,5 @@ def _speech(data: Path) -> Iterator[tuple[str, str, Samples]]:
             if name == "uk-lessons":
                 yield f"{name}, degraded", text, augment(augment.over("noise", samples, 8))
     for name, words in SYNTHESISED.items():
-        lines = [line for text in documents(data, name, "dev") for line in text.split("\n")]
-        sentences = [one for line in lines for one in re.split(r"(?<=[.?!]) (?=[А-ЯІЇЄ])", line)]
-        sentences = [one for one in sentences if 8 <= len(one.split()) <= 40 and not re.search(FOREIGN[name[:2]], one)]
-        random.Random(0).shuffle(sentences)
-        for index, total in enumerate(accumulate(len(one.split()) for one in sentences)):
-            if total <= words:
-                said = _said(sentences[index], VOICES[name[:2]][index % len(VOICES[name[:2]])])
-                said = augment(augment.over("noise", said, 10)) if index % 3 else said
-                yield f"{name}, synthesised", sentences[index], said
-
-
-def _said(text: str, voice: str) -> Samples:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "said.wav")
-        subprocess.run(["RHVoice-test", "-p", voice, "-r", "115", "-o", path], input=text.encode(), check=True)
-        return read_audio(path)
+        for index, (sentence, said) in enumerate(synthesised(data, name, "dev", words)):
+            yield f"{name}, synthesised", sentence, augment(augment.over("noise", said, 10)) if index % 3 else said
