@@ -6,6 +6,7 @@ With a folder of CAM++ after DATA, it measures that embedder.
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,8 @@ def recordings(data: Path) -> Iterator[tuple[str, Samples]]:
 
 def main(data: Path, campplus: str | None = None) -> None:
     settings = Settings(diarizer="campplus", diarizer_model=campplus) if campplus else Settings(diarizer="efir")
-    _, recognizer, diarizer, _ = Loader(settings, 1).stages(ignore_progress)
+    stages = Loader(replace(settings, punctuator="none"), 1).stages(ignore_progress)
+    recognizer, diarizer = stages.recognizer, stages.diarizer
     augment, detector, calibration = Augmenter(data, np.random.default_rng(0)), Silero(), diarizer.calibration
     channels = {
         "clean": lambda samples: samples,
