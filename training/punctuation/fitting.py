@@ -15,6 +15,7 @@ Batch = tuple[Tensor, Tensor]
 
 # About the fourth root of each class's rarity. Calibration takes back what costs precision.
 CLASS_WEIGHTS = [torch.tensor(w) for w in ([1, 1.3, 1.5, 2.5, 2, 2, 2], [1, 1.5, 2], [1.0, 2, 2, 2, 2])]
+SCORED_AS = torch.tensor([0, 1, 2, 3, 2, 0, 0])  # for each Mark, as in f1_overall: none, comma, period or question
 HEAD_WEIGHTS = [1.0, 0.4, 0.4]
 SMOOTHING = 0.01
 PRETRAINED_RATE = 0.1
@@ -59,8 +60,7 @@ def dev_report(network: nn.Module, batches: Sequence[Batch]) -> str:
     network.train()
     wanted = torch.cat([targets[..., 0].flatten() for _, targets in batches])
     logits, wanted = logits[wanted != UNKNOWN], wanted[wanted != UNKNOWN]
-    scored = torch.tensor([0, 1, 2, 3, 2, 0, 0])  # as in f1_overall
-    found, loss, wanted = scored[logits.argmax(-1)], functional.cross_entropy(logits, wanted), scored[wanted]
+    found, loss, wanted = SCORED_AS[logits.argmax(-1)], functional.cross_entropy(logits, wanted), SCORED_AS[wanted]
     f1 = 200 * ((found == wanted) & (wanted > 0)).sum() / ((found > 0).sum() + (wanted > 0).sum())
     return f"dev loss {loss:.4f}, F1 {f1:.1f}"
 

@@ -20,12 +20,11 @@ from efir.punctuation.reading import Written, read
 from training.corpus import documents
 from training.punctuation import pretrained
 from training.punctuation.export import start_member
-from training.punctuation.fitting import Batch, Stage, fit
+from training.punctuation.fitting import SCORED_AS, Batch, Stage, fit
 from training.punctuation.text import UNKNOWN
 
 WIDTH, WORDS, WINDOWS, EPOCHS = 128, 50, 32, 3
 END = "</S>"
-CLASSES = torch.tensor([0, 1, 2, 3, 2, 0, 0])  # for each Mark: none, comma, period or question
 
 
 class PaperNetwork(nn.Module):
@@ -81,7 +80,7 @@ def pretrained_table(tokenizer: Tokenizer) -> Tensor:
 def windows(written: list[Written], tokenizer: Tokenizer, seed: int) -> Callable[[], Batch]:
     words = [each.word.lower() for each in written]
     ids = torch.tensor(tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False).ids)
-    targets, random = CLASSES[[int(each.label.mark) for each in written]], torch.Generator().manual_seed(seed)
+    targets, random = SCORED_AS[[int(each.label.mark) for each in written]], torch.Generator().manual_seed(seed)
 
     def draw() -> Batch:
         places = torch.randint(len(ids) - WORDS, (WINDOWS, 1), generator=random) + torch.arange(WORDS)

@@ -12,11 +12,12 @@ from scipy import signal
 from efir.audio import SAMPLE_RATE, Samples
 from efir.diarization.head import LAYERS_USED
 from efir.recognizer.parakeet import Parakeet
+from efir.recognizer.parakeet.layout import FRAME_MS
 from efir.streams import Streams, usable_cores
 from training.augmentation import Augmenter
 from training.voices.speakers import speakers
 
-FRAME_SAMPLES = 1280
+FRAME_SAMPLES = FRAME_MS * SAMPLE_RATE // 1000  # of the encoder
 SPEEDS = [1, 0.9, 1.1]  # a voice at another speed counts as another speaker
 HOURS = {"held_out": 1, "train": 20}
 

@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from efir.diarization.head import HEAD_FILE, LAYERS_USED, MELS_PER_FRAME
 from efir.models.graph import write_graph
+from efir.recognizer.parakeet.layout import MEL_BINS, WIDTH
 from training.voices.features import load
 
-LAYER_WIDTH, MEL_BINS = 1024 * LAYERS_USED, 128
+LAYER_WIDTH = WIDTH * LAYERS_USED
 HIDDEN, MEL_HIDDEN, EMBEDDING = 384, 48, 192
 STEPS, FRAMES_PER_STEP, CROP_FRAMES = 2400, 2048, (8, 8, 12, 16, 24)
 MARGIN, SCALE = 0.35, 16
