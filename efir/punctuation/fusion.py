@@ -73,12 +73,17 @@ def bare_tokens(words: Sequence[Word]) -> list[Token]:
     """Without marks or a first capital. Forms such as СБУ and iPhone stay as the recognizer wrote them."""
     tokens = []
     for word in words:
-        parts = tokenize(word.text, Script()) or [Token("", word.text, "", "")]
+        parts = _parts(word)
         lead, trail = parts[0].lead, parts[-1].trail + parts[-1].space
         core = word.text[len(lead) : len(word.text) - len(trail)]
         core = core.lower() if core[1:] == core[1:].lower() and core[:1].lower().upper() == core[:1] else core
         tokens.append(Token(lead, core, "".join(char for char in trail if char not in _MARK_SIGNS), " "))
     return tokens
+
+
+def _parts(word: Word) -> list[Token]:
+    """At least one, also where the word is only signs."""
+    return tokenize(word.text, Script()) or [Token("", word.text, "", "")]
 
 
 def mark_evidence(words: Sequence[Word], read: Posteriors) -> Floats:
@@ -133,6 +138,6 @@ def _cues(word: Word) -> Cues:
     cues = word.cues
     if cues.marks:
         return cues
-    token = (tokenize(word.text, Script()) or [Token("", word.text, "", "")])[-1]
+    token = _parts(word)[-1]
     marks = tuple(0.94 if mark == mark_in(token.trail + " ") else 0.01 for mark in Mark)
     return cues._replace(marks=marks, capital=0.02 if case_of(token.word) == Case.LOWER else 0.98)
