@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
 from os import PathLike
@@ -40,14 +40,15 @@ class Transcriber:
 
     def __init__(self, settings: Settings | None = None, knowledge: Knowledge | None = None) -> None:
         self.settings, self.knowledge = settings or Settings(), knowledge or Knowledge()
-        self._guide = Guide(self.knowledge, partial(word_languages, expected=self.settings.language))
+        self._guide = _guide(self.knowledge, self.settings)
         self.streams = Streams(usable_cores() + GPU_BATCH * (self.settings.device != "cpu"))
         self._loader = Loader(self.settings, self.streams.count)
 
-    def knowing(self, knowledge: Knowledge) -> Self:
-        """A transcriber with another lexicon and language models. It shares all else, and closes with this one."""
+    def knowing(self, knowledge: Knowledge, language: str | None = None) -> Self:
+        """One with other knowledge, and another language if given. It shares all else, and closes with this one."""
         other = copy(self)
-        other.knowledge, other._guide = knowledge, Guide(knowledge, self._guide.languages)
+        other.settings = replace(self.settings, language=language or self.settings.language)
+        other.knowledge, other._guide = knowledge, _guide(knowledge, other.settings)
         return other
 
     def load(self, progress: ProgressHook = ignore_progress) -> Stages:
@@ -136,6 +137,10 @@ class _Watch:
             self._done_ms, declared_ms = done_ms, self._declared_ms
             # A declared length may be an estimate, and only the end of the work may look like the end.
             self._progress(Progress(self._step, done_ms, declared_ms and max(declared_ms, done_ms + 1), "ms"))
+
+
+def _guide(knowledge: Knowledge, settings: Settings) -> Guide:
+    return Guide(knowledge, partial(word_languages, expected=settings.language))
 
 
 def _decoded(recognizer: Recognizer[Any, Any], chunks: list[EncodedChunk]) -> tuple[int, list[Utterance]]:
