@@ -10,8 +10,9 @@ from efir.audio import SAMPLE_RATE, Floats, Samples
 from efir.recognizer.parakeet.layout import MEL_BINS
 
 HOP = 160
-WINDOW = np.hanning(400).astype(np.float32)
-FFT_SIZE = 512
+WINDOW_SAMPLES, FFT_SIZE = 400, 512
+# numpy's FFT is four times as fast when it need not pad, and does scale: unscaled, it works in double precision.
+WINDOW = np.pad(np.hanning(WINDOW_SAMPLES) * FFT_SIZE, (0, FFT_SIZE - WINDOW_SAMPLES)).astype(np.float32)
 FREQUENCIES = FFT_SIZE // 2 + 1
 PREEMPHASIS = 0.97
 POWER_FLOOR, DEVIATION_FLOOR = 2.0**-24, 1e-5
@@ -19,10 +20,11 @@ POWER_FLOOR, DEVIATION_FLOOR = 2.0**-24, 1e-5
 
 def power_spectrum(samples: Samples) -> Floats:
     """[frames of 10 ms, FREQUENCIES]"""
-    emphasised = np.pad(samples, len(WINDOW) // 2)
-    emphasised[len(WINDOW) // 2 + 1 : -len(WINDOW) // 2] -= PREEMPHASIS * samples[:-1]
-    frames = sliding_window_view(emphasised, len(WINDOW))[::HOP][: max(len(samples) // HOP, 1)]
-    spectrum = np.fft.rfft(frames * WINDOW, FFT_SIZE)
+    lead = WINDOW_SAMPLES // 2
+    emphasised = np.pad(samples, (lead, FFT_SIZE - lead))
+    emphasised[lead + 1 : lead + len(samples)] -= PREEMPHASIS * samples[:-1]
+    frames = sliding_window_view(emphasised, FFT_SIZE)[::HOP][: max(len(samples) // HOP, 1)]
+    spectrum = np.fft.rfft(frames * WINDOW, norm="forward")
     return np.asarray(spectrum.real**2 + spectrum.imag**2, np.float32)
 
 
