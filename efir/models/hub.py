@@ -3,8 +3,10 @@
 import io
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from huggingface_hub import hf_hub_download
 from tqdm import tqdm
@@ -16,18 +18,49 @@ from efir.progress import Progress, ProgressHook
 def download(repository: str, revision: str, files: Sequence[str], progress: ProgressHook) -> Path:
     """The folder with these files. Any that the hub's own cache holds at this commit cost no request."""
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it logs each retry; we report the outcome
-
-    class Bar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.update(file=io.StringIO(), disable=False)
-            super().__init__(*arguments, **options)
-
-        def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            progress(Progress(f"Downloading {repository}", int(self.n), int(self.total or 0) or None, "bytes"))
-
+    paths = []
     try:
-        paths = [hf_hub_download(repository, name, revision=revision, token=False, tqdm_class=Bar) for name in files]
+        for name in files:
+            bar = _bar(f"Downloading {repository}", progress)
+            paths.append(Path(hf_hub_download(repository, name, revision=revision, token=False, tqdm_class=bar)))
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
         cause = first_line(error.__cause__ or error)
         raise ModelError(f"cannot download {repository} from the model hub ({cause}); {DOWNLOAD_ADVICE}") from error
-    return Path(paths[0]).parent
+    for link in filter(Path.is_symlink, paths):
+        with suppress(OSError):  # the cache may be read-only
+            _drop_leftovers(link)
+            if link.name.endswith(".onnx.data"):
+                _keep_beside_its_graph(link)
+    return paths[0].parent
+
+
+def _bar(step: str, progress: ProgressHook) -> Any:
+    """For one file. Xet makes two bars of it, for the bytes received and those written, and the further one counts."""
+    done, size = 0, None
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options.update(file=io.StringIO(), disable=False, position=0)
+            super().__init__(*arguments, **options)
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            nonlocal done, size
+            done, size = max(done, int(self.n)), size or int(self.total or 0) or None
+            progress(Progress(step, min(done, size or done), size, "bytes"))
+
+    return Bar
+
+
+def _drop_leftovers(link: Path) -> None:
+    """The hub neither resumes nor deletes the gigabytes that a killed process had fetched of this file."""
+    blob = link.parent / link.readlink()
+    for leftover in blob.parent.glob(f"{blob.name}.*.incomplete"):
+        leftover.unlink()
+
+
+def _keep_beside_its_graph(link: Path) -> None:
+    """ONNX Runtime refuses weights whose link leads to another folder than the graph's, as the hub's often does."""
+    if (blob := link.resolve()).parent != link.with_suffix("").resolve().parent:
+        draft = link.with_name(f".{uuid4().hex}")
+        draft.hardlink_to(blob)
+        draft.replace(link)
