@@ -17,6 +17,10 @@ from factories import transcript
 
 from efir import Archive
 from efir.data import SAMPLE
+from efir.errors import StorageError
+from efir.kb.source import Stamp
+from efir.pipeline.catalogue import Entry
+from efir.pipeline.ingest.intake import Intake
 
 DATA = Path(__file__).parent / "data"
 CLIPS = {"a.flac": SAMPLE, "b_2022-02-24.flac": DATA / "question-uk.flac", "нові/c.FLAC": DATA / "answer-ru.flac"}
@@ -131,6 +135,27 @@ def test_a_file_that_was_away_during_a_redo_is_done_once_it_is_back(efir, tapes,
     assert (efir("retry").returncode, states()) == (1, {"a.flac": "failed"})
     (tmp_path / "away").rename(tapes / "a.flac")
     assert (efir("ingest", "tapes/a.flac", *FAST).returncode, states()) == (0, {"a.flac": "done"})
+
+
+def test_an_unmounted_folder_leaves_its_recordings_queued_and_holds_up_no_other(efir, tapes, tmp_path):
+    (tmp_path / "list.txt").write_text("tapes/нові/c.FLAC\ntapes/a.flac\n", "utf-8")
+    with Archive() as archive:
+        list(Intake(archive.catalogue, [Entry(tapes / "нові/c.FLAC")], {}, redo=False))
+        (tapes / "нові/c.FLAC").rename(tmp_path / "away")
+        run = efir("ingest", "list.txt", *FAST)
+        assert (run.returncode, states()) == (1, {"c.FLAC": "queued", "a.flac": "done"})
+        assert "left 1 recording queued" in run.stderr and "is its folder mounted?" in run.stderr
+        (tmp_path / "away").rename(tapes / "нові/c.FLAC")
+        assert archive.catalogue.files(1) == {tapes / "нові/c.FLAC": (Stamp.of(tapes / "нові/c.FLAC"), 1)}
+
+
+def test_files_that_vanish_with_their_folder_before_they_are_hashed_do_not_fail(tapes):
+    with Archive() as archive:
+        intake = Intake(archive.catalogue, [Entry(tapes / name) for name in CLIPS], {}, redo=False)
+        shutil.rmtree(tapes)
+        with pytest.raises(StorageError, match="mounted"):
+            list(intake)
+    assert states() == {}
 
 
 def test_a_fault_of_the_machine_fails_no_file(efir, tapes):

@@ -74,3 +74,13 @@ def test_a_file_that_changed_is_not_stored_as_the_old_one(queued, transcriber):
     (listing,) = archive.catalogue.listings()
     assert (listing.state, listing.duration_ms) == ("failed", None)
     assert "has changed" in listing.error
+
+
+def test_a_folder_that_goes_away_during_the_reading_fails_nothing(queued, transcriber, tmp_path):
+    archive, path = queued
+    (tapes := tmp_path / "tapes").mkdir()
+    path = path.rename(tapes / path.name)
+    archive.catalogue.register(Source.from_file(path), Stamp.of(path), {})
+    with pytest.raises(StorageError, match="mounted"):
+        process(archive, transcriber, 1, lambda _: path.unlink(missing_ok=True))
+    assert archive.catalogue.queued_ids() == [1]

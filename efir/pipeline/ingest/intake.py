@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from efir.errors import MediaError
-from efir.kb.catalogue import FACTS, Catalogue, Listing
+from efir.kb.catalogue import FACTS, UNREADABLE, Catalogue, Listing
 from efir.kb.source import Source, Stamp
 from efir.pipeline.catalogue import Entry
+from efir.pipeline.ingest.reach import UnmountedError, is_unmounted
 
 
 class Taken(NamedTuple):
@@ -50,7 +52,7 @@ class Intake:
         for entry in self._entries:
             size, facts = self._size(entry), {name: value for name in FACTS if (value := getattr(entry, name))}
             listing = self._listings.get(self._known.get(entry.path, 0))
-            if listing is None or not listing.path.is_file():
+            if listing is None or not _is_there(listing.path):
                 listing = self._registered(entry, facts)
                 if self._redo and listing.id in self._settled and listing.id not in known_ids:
                     self._queue({listing.id})
@@ -69,7 +71,13 @@ class Intake:
             recording_id = self._catalogue.register(Source.from_file(entry.path), stamp, facts)
         except MediaError as error:
             self._catalogue.media.check(entry.path)
-            earlier = self._listings.get(self._files.get(entry.path, (None, 0))[1])
+            stamp, earlier_id = self._files.get(entry.path, (UNREADABLE, 0))
+            earlier = self._listings.get(earlier_id)
+            if is_unmounted(entry.path) and not self._catalogue.media.is_upload(entry.path):
+                if earlier and stamp != UNREADABLE:
+                    return earlier
+                if entry.path in self._stamps:  # it was there when the run began, and so were all that follow
+                    raise UnmountedError(entry.path) from error
             if earlier and earlier.duration_ms is not None:  # if it is done, its tape may be back on the shelf
                 self._catalogue.fail(recording_id := earlier.id, str(error), is_unread=True)
             else:
@@ -84,3 +92,10 @@ class Intake:
     def _size(self, entry: Entry) -> int:
         is_wanted = entry.path in self._stamps and self._known.get(entry.path) not in self._settled
         return self._stamps[entry.path].size if is_wanted else 0
+
+
+def _is_there(path: Path) -> bool:
+    """`Path.is_file` raises on a stale mount."""
+    with suppress(MediaError):
+        return bool(Stamp.of(path))
+    return False

@@ -8,10 +8,12 @@ from sqlalchemy import select
 from efir import __version__
 from efir.errors import MediaError, ModelError, OptionError, StorageError
 from efir.kb import Archive
+from efir.kb.catalogue import UNREADABLE
 from efir.kb.schema import recordings
 from efir.kb.source import Stamp
 from efir.kb.storing import store_transcript
 from efir.pipeline.checkpoints import Checkpoints
+from efir.pipeline.ingest.reach import UnmountedError, is_unmounted
 from efir.pipeline.playback import PlaybackWriter
 from efir.pipeline.transcriber import Transcriber
 from efir.progress import Progress, ProgressHook, ignore_progress
@@ -34,7 +36,7 @@ def process(
         return
     archive.media.check()
     if (file := _unchanged_file(archive, recording_id)) is None:
-        archive.media.check(*catalogue.files(recording_id))
+        _check_reach(archive, *(path for path, (at, _) in catalogue.files(recording_id).items() if at != UNREADABLE))
         catalogue.fail(recording_id, "the file is gone or has changed since it was queued", is_unread=True)
         return
     path, stamp = file
@@ -49,7 +51,7 @@ def process(
     except (ModelError, OptionError, StorageError):
         raise
     except Exception as error:  # a fault of ours must not cost the other files either
-        archive.media.check(path)
+        _check_reach(archive, path)
         catalogue.fail(recording_id, str(error) if isinstance(error, MediaError) else f"unexpected {error!r}")
     else:
         with archive.database.transaction(writes=True, only=recording_id) as connection:
@@ -58,6 +60,14 @@ def process(
     catalogue.work.clear(recording_id)
     if not catalogue.holder(sha256):  # removed meanwhile
         archive.media.erase(sha256)
+
+
+def _check_reach(archive: Archive, *paths: Path) -> None:
+    """An upload has a folder to itself, so only the storage's own check can tell of it."""
+    archive.media.check(*paths)
+    for path in paths:
+        if not archive.media.is_upload(path) and is_unmounted(path):
+            raise UnmountedError(path)
 
 
 def _shared(archive: Archive, recording_id: int, progress: ProgressHook) -> ProgressHook:

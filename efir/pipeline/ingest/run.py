@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Thread
 
+from efir.errors import StorageError, counted
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
@@ -45,8 +46,13 @@ def ingest(
     on_tally: Callable[[Tally], None] = lambda _: None,
     progress: ProgressHook = ignore_progress,
 ) -> Tally:
-    """Returns when every recording of the batches is done or failed, by this run or by another."""
-    events, tally, is_taking = SimpleQueue[Event](), Tally(), True
+    """Returns when every recording of the batches is done or failed, by this run or by another.
+
+    Those whose folder is not mounted are tried again while batches may still come. If any is left, that is raised last.
+    """
+    events, tally, is_taking, pace = SimpleQueue[Event](), Tally(), True, Pace()
+    away: dict[int, str] = {}  # why each is put off
+    again_at = 0.0
     sizes: dict[int, int] = {}  # of the recordings that are not settled
     shares: dict[int, tuple[float, int]] = {}  # of each that is in the tally already: its bytes, and its audio
 
@@ -79,7 +85,7 @@ def ingest(
 
     intakes = (Intake(archive.catalogue, entries, defaults, redo=redo) for entries in batches if entries)
     Thread(target=_take_in, args=(intakes, events), daemon=True).start()
-    seat = take_seat(archive, Pace(), is_worker=False)
+    seat = take_seat(archive, pace, is_worker=False)
     with closing(seat), closing(Supervisor(archive, settings, timeout_s, events, seat)) as supervisor:
         while is_taking or not supervisor.is_idle:
             started = time.monotonic()
@@ -100,10 +106,17 @@ def ingest(
                 if kind == "progress":
                     step = Progress(*details)
                     advance(recording_id, step.done / (step.total or float("inf")), step.done)
+                elif kind == "away":
+                    away[recording_id], again_at = details, started + pace.postpone_s
+            if is_taking and started > again_at:
+                supervisor.waiting += away
+                away.clear()
             tally.busy_s += (time.monotonic() - started) * (not supervisor.is_idle)
             seat.keep()
             settle(supervisor.dispatch())
             on_tally(tally)
+    if away:
+        raise StorageError(f"left {counted(len(away), 'recording')} queued: {away[min(away)]}")
     return tally
 
 

@@ -114,6 +114,9 @@ class Supervisor:
                 self._release(recording_id)
                 self._crashes = 0
                 return [recording_id]
+            case "away":  # it stays queued, and keeps its checkpoints
+                del self.running[recording_id]
+                self._claims.release(recording_id)
             case "halted":
                 raise EfirError(details)
             case "died":

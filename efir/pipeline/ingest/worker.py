@@ -12,6 +12,7 @@ from efir.kb import Archive
 from efir.knowledge import Knowledge
 from efir.pipeline.ingest.link import Parent
 from efir.pipeline.ingest.process import process
+from efir.pipeline.ingest.reach import UnmountedError
 from efir.pipeline.transcriber import Transcriber
 from efir.progress import ProgressHook
 
@@ -26,6 +27,8 @@ def main(process: Callable[[Archive, Transcriber, int, ProgressHook], None] = pr
         try:
             process(archive, transcriber, recording_id, partial(tell, "progress", recording_id))
             tell("finished", recording_id)
+        except UnmountedError as error:
+            tell("away", recording_id, str(error))
         except EfirError as error:
             tell("halted", recording_id, str(error))
         except Exception as error:

@@ -76,7 +76,7 @@ class FleetWorker:
             self._is_cut_off = False
 
     def _hear(self, kind: str, recording_id: int, details: object) -> None:
-        if kind == "halted" and recording_id:
+        if kind in ("halted", "away") and recording_id:
             log.error("recording %d is put back: %s", recording_id, details, extra=self._fields(recording_id))
             del self._supervisor.running[recording_id], self._begun[recording_id]
             self._seat.postpone(recording_id, is_to_blame=str(details).startswith("unexpected"))
