@@ -17,6 +17,7 @@ from sqlalchemy import text
 
 from efir import Archive
 from efir.data import SAMPLE
+from efir.errors import UnreachableError
 from efir.kb.source import Source, Stamp
 from efir.pipeline.queue.figures import live_workers
 from efir.pipeline.queue.joining import enqueue, take_seat
@@ -157,6 +158,14 @@ def test_a_fault_of_the_machine_fails_no_file(fleet):
     fleet.finish()
     assert fleet.states() == {"a": "done", "gone": "failed"}
 
+    (tapes / "gone.mp3").write_text("gone ")
+    (tapes / "late.mp3").write_text("late")
+    late = fleet.archive.catalogue.register_unreadable(tapes / "late.mp3", "cannot be read", {"title": "Новини"})
+    fleet.archive.catalogue.queue([2, late])  # as `efir retry --queue` and the server's page do
+    fleet.finish()
+    assert fleet.states() == {"a": "done", "gone": "done", "late": "done"}
+    assert fleet.archive.catalogue.listings()[-1].title == "Новини"
+
 
 def test_there_is_one_job_each_and_urgent_ones_go_first(fleet):
     fleet.add(a="", b="", c="")
@@ -172,6 +181,40 @@ def test_there_is_one_job_each_and_urgent_ones_go_first(fleet):
         assert [worker.fetch(only_urgent=False) for _ in range(3)] == [(3, 1), (2, 1), None]
         enqueue(fleet.archive, [1, 2, 3])
         assert (plain_run.claim(2), fleet.attempts()) == (False, [0, 0, 0])
+
+
+def test_a_race_on_either_unique_index_is_no_error(fleet):
+    from efir.pipeline.queue import jobs
+
+    with closing(jobs.JobTable(fleet.archive)) as table:
+        plan = table.run(f"EXPLAIN {jobs._ENQUEUE}", queue="", task="", priority=0, ids=[1])
+    (arbiters,) = (line for (line,) in plan if "Arbiter" in line)
+    unique = "SELECT indexname FROM pg_indexes WHERE indexdef LIKE '%UNIQUE%(queueing_lock)%'"
+    assert [name in arbiters for name in fleet.column(unique)] == [True, True]
+
+
+def test_a_worker_that_was_pruned_in_its_sleep_joins_again(fleet, cluster, postgres):
+    fleet.add(a="", b="")
+    with closing(take_seat(fleet.archive, Pace(), is_worker=True)) as seat:
+        seat.keep()
+        cluster.execute("DELETE FROM procrastinate_workers", postgres)
+        assert [seat.fetch(only_urgent=False) for _ in range(2)] == [None, (1, 1)]
+        cluster.execute("DELETE FROM procrastinate_workers", postgres)
+        assert [seat.claim(2) for _ in range(2)] == [False, True]
+
+
+def test_a_worker_that_freezes_in_a_fetch_holds_up_no_other(fleet, monkeypatch):
+    from efir.pipeline.queue import jobs
+
+    monkeypatch.setattr(jobs, "IDLE_MS", 500)
+    fleet.add(a="")
+    with closing(jobs.JobTable(fleet.archive)) as frozen, closing(jobs.JobTable(fleet.archive)) as other:
+        frozen.sweep()
+        ((worker_id,),) = frozen.run("register_worker")
+        with pytest.raises(UnreachableError), frozen.transaction():
+            frozen.run("fetch_job", queues=None, worker_id=worker_id)
+            other.run("prune_stalled_workers", seconds_since_heartbeat=0.0)
+    assert fleet.column("SELECT status::text FROM procrastinate_jobs") == ["todo"]
 
 
 def test_older_tables_of_procrastinate_are_upgraded(fleet, cluster, postgres):

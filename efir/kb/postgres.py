@@ -27,6 +27,8 @@ _SESSION = {
     "tcp_keepalives_idle": "30",  # these free the locks of a machine that has vanished
     "tcp_keepalives_interval": "10",
     "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "60s",  # keepalives are not sent while an answer is still on its way
+    "default_transaction_isolation": "read committed",  # the queue's statements expect it, whatever the server's is
 }
 # A lost connection, a deadlock, too many clients, a lock's timeout, and a server that stops or starts.
 _PASSING_STATES = ("08", "40", "53300", "55P03", "57P")
@@ -71,7 +73,7 @@ def engine(url: URL, **options: Any) -> Engine:
         **options,
     )
     made.dialect.colspecs = {**made.dialect.colspecs, Integer: _AnyInteger, String: _Text}
-    event.listen(made, "connect", _configure, insert=True)
+    event.listen(made, "connect", lambda connection, _: configure(connection), insert=True)
     return made
 
 
@@ -87,14 +89,14 @@ def lock(connection: Connection, name: str, *, shared: bool = False) -> None:
 
 
 def is_passing(error: DBAPIError) -> bool:
+    if error.connection_invalidated:
+        return True
     if state := getattr(error.orig, "sqlstate", None):
         return bool(state.startswith(_PASSING_STATES))
-    return error.connection_invalidated or (
-        isinstance(error, OperationalError) and not _REFUSED.search(str(error.orig))
-    )
+    return isinstance(error, OperationalError) and not _REFUSED.search(str(error.orig))
 
 
-def _configure(connection: "psycopg.Connection[Any]", _: object) -> None:
+def configure(connection: "psycopg.Connection[Any]") -> None:
     if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
         name = connection.info.dbname
         connection.close()

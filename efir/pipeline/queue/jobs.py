@@ -10,19 +10,22 @@ from procrastinate.sql import queries
 from psycopg.rows import namedtuple_row
 
 from efir.errors import StorageError, UnreachableError, first_line
-from efir.kb import Archive
+from efir.kb import Archive, postgres
 from efir.kb.bucket import located
 from efir.pipeline.queue.schema import apply_schema
 
 TASK = "efir.transcribe"
 BACKLOG, URGENT = "backlog", "urgent"  # the second has the uploads, and the jobs of dead workers
 URGENT_PRIORITY = 100
+# A worker that freezes inside a transaction holds its own row, on which every worker that prunes it would wait.
+IDLE_MS = 10_000
 
+# Only this predicate makes Procrastinate's index and ours both arbiters; a race on any other index is an error.
 _ENQUEUE = """
 INSERT INTO procrastinate_jobs AS job (queue_name, task_name, priority, queueing_lock, args)
 SELECT %(queue)s, %(task)s, %(priority)s, id::text, jsonb_build_object('recording_id', id)
 FROM recordings WHERE id = ANY(%(ids)s::integer[]) AND state = 'queued' ORDER BY id
-ON CONFLICT (queueing_lock) WHERE status IN ('todo', 'doing')
+ON CONFLICT (queueing_lock) WHERE status = 'todo'
 DO UPDATE SET queue_name = excluded.queue_name, priority = excluded.priority
 WHERE excluded.priority > job.priority
 """
@@ -77,9 +80,12 @@ class JobTable:
                     self._connection = psycopg.connect(
                         database.conninfo, autocommit=True, row_factory=namedtuple_row, prepare_threshold=None
                     )
+                    postgres.configure(self._connection)
+                    self._connection.execute(f"SET idle_in_transaction_session_timeout = {IDLE_MS}")
                     apply_schema(self._connection)
                 yield self._connection
         except psycopg.Error as error:
+            is_lost = isinstance(error, psycopg.OperationalError) or (self._connection and self._connection.broken)
             self.close()
-            kind = UnreachableError if isinstance(error, psycopg.OperationalError) else StorageError
+            kind = UnreachableError if is_lost else StorageError
             raise kind(f"cannot use the queue in {database.name}: {first_line(error)}") from error

@@ -34,6 +34,6 @@ def _applied(connection: Connection[Any]) -> str:
     # Unlike to_regclass, a query of the catalogue sees a table that was made while this session waited for the lock.
     found = connection.execute(
         "SELECT obj_description(oid, 'pg_class') FROM pg_class"
-        " WHERE relname = 'procrastinate_jobs' AND relnamespace = current_schema()::regnamespace"
+        " WHERE relname = 'procrastinate_jobs' AND relnamespace = quote_ident(current_schema())::regnamespace"
     ).fetchone()
     return (found and found[0]) or ""

@@ -7,10 +7,13 @@ that was given up for dead end another's job. So this one runs Procrastinate's q
 import logging
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from psycopg import Rollback
+from psycopg.errors import ForeignKeyViolation
 
-from efir.errors import UnreachableError
+from efir.errors import StorageError, UnreachableError
 from efir.kb import Archive
 from efir.pipeline.queue.jobs import BACKLOG, TASK, URGENT, URGENT_PRIORITY, JobTable
 from efir.pipeline.queue.pace import MOST_ATTEMPTS, Pace
@@ -57,13 +60,13 @@ class Seat:
         """The next recording, and the number of this attempt. None also while a last attempt needs to be alone."""
         if MOST_ATTEMPTS in self._held.values():
             return None
-        queues, needs_room = [URGENT] if only_urgent else [URGENT, BACKLOG], False
-        with self._jobs.transaction():
-            (job,) = self._jobs.run("fetch_job", queues=queues, worker_id=self._id)
-            if job.id and job.attempts + 1 == MOST_ATTEMPTS and self._held:
-                needs_room = True
+        queues, job = [URGENT] if only_urgent else [URGENT, BACKLOG], None
+        with self._unless_pruned(), self._jobs.transaction():
+            (found,) = self._jobs.run("fetch_job", queues=queues, worker_id=self._id)
+            if found.id is None or (found.attempts + 1 == MOST_ATTEMPTS and self._held):
                 raise Rollback
-        if job.id is None or needs_room:
+            job = found
+        if job is None:
             return None
         recording_id = job.args["recording_id"]
         if recording_id in self._held:  # this worker was given up for dead, and is still at it
@@ -79,7 +82,9 @@ class Seat:
             if self._id is None:
                 self._beat()
             self._jobs.enqueue([recording_id])
-            taken = self._jobs.run(_TAKE, worker_id=self._id, recording_id=recording_id)
+            taken = []
+            with self._unless_pruned():
+                taken = self._jobs.run(_TAKE, worker_id=self._id, recording_id=recording_id)
             if not taken and any(one.state == "queued" for one in self._archive.catalogue.listings(recording_id)):
                 return False
             self._held[recording_id] = 1
@@ -113,6 +118,16 @@ class Seat:
             self._leave()
         except UnreachableError as error:
             log.warning("cannot give the jobs back; other workers will take them over: %s", error)
+
+    @contextmanager
+    def _unless_pruned(self) -> Iterator[None]:
+        """A machine that slept is given up for dead, yet its own clock shows no heartbeat due. It joins again."""
+        try:
+            yield
+        except StorageError as error:
+            if not isinstance(error.__cause__, ForeignKeyViolation):
+                raise
+            self._beat()
 
     def _beat(self) -> None:
         if self._id is None or not self._jobs.run(_BEAT, worker_id=self._id):
