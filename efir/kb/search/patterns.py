@@ -6,6 +6,7 @@ from itertools import chain, islice, product
 from typing import NamedTuple
 
 from efir.kb.search import numbers
+from efir.kb.search.namesakes import namesakes
 from efir.kb.search.passages import HEAD_TOKENS
 from efir.kb.search.syntax import Query, Term
 from efir.kb.search.tokens import token
@@ -104,4 +105,5 @@ def _inflected(word: str) -> Slot:
     # The dictionary has м'ясо, and not мясо.
     mended = [f"{word[: gap.start()]}'{word[gap.start() :]}" for gap in _APOSTROPHE_PLACE.finditer(word)]
     known = [word, *(spelling for spelling in mended if is_word(spelling, "uk"))]
-    return Slot(frozenset(token(form) for spelling in known for form in other_forms(spelling) if "-" not in form))
+    forms = {token(form) for spelling in known for form in other_forms(spelling) if "-" not in form}
+    return Slot(namesakes(word) | forms)
