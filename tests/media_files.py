@@ -154,6 +154,35 @@ def overwrite(path, start, end, *, zeros=False):
     return path
 
 
+def mutated(data, rng):
+    """Cut, flipped or overwritten, most often near the ends, where the headers and the index lie."""
+    data = bytearray(data)
+    at = rng.choice([1, 1, -1]) * round(rng.random() ** 4 * (len(data) - 1)) % len(data)
+    match rng.randrange(5):
+        case 0:
+            return rng.choice([data[at:], data[:at], data[:at] + data[rng.randrange(len(data)) :]])
+        case 1:
+            for place in (at, *rng.sample(range(len(data)), rng.choice([0, len(data) // 300]))):
+                data[place] ^= 1 << rng.randrange(8)
+        case 2:
+            size = rng.choice([16, 64, 2000])
+            data[at : at + size] = rng.choice([rng.randbytes(size), bytes(size), b"\xff" * size])
+        case _:
+            size = rng.choice([2, 4, 8])
+            number = rng.choice([0, 1, 100, 256**size // 2 - 1, 256**size - 1])
+            data[at : at + size] = number.to_bytes(size, rng.choice(["big", "little"]))
+    return data
+
+
+def patch(path, mark, offset, field):
+    """Overwrites a header's field, `offset` bytes after the first `mark`."""
+    data = bytearray(path.read_bytes())
+    at = data.index(mark) + len(mark) + offset
+    data[at : at + len(field)] = field
+    path.write_bytes(data)
+    return path
+
+
 def read(path, detect_speech=None, **options):
     with MediaReader(path, detect_speech or detector(), **options) as reader:
         blocks = list(reader.blocks())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import av
@@ -21,7 +22,9 @@ SYNC_BYTES = {"mp1": 0xFF, "mp2": 0xFF, "mp3": 0xFF, "ac3": 0x0B, "eac3": 0x0B}
 FAMILIES = {"mp1": "MPEG audio", "mp2": "MPEG audio", "mp3": "MPEG audio", "ac3": "AC-3", "eac3": "AC-3"}
 # MP3 is left out: some encoders write wrong checksums on good audio.
 CHECKSUMMED_CODECS = {"ac3", "eac3", "flac"}
+RATES = range(4_000, 1_536_001)  # Hz. By a damaged header, a second of audio could last for days
 MAX_DEMUX_ERRORS = 1000  # in a row; a demuxer that fails this often is no longer moving
+LOWEST_BIT_RATE = 8_000  # of MP3; a damaged header may claim less
 BREAK_S = 0.5  # a smaller step of the clock cannot hide a word on another track
 TS_PACKET_BYTES = 188
 TABLE_PERIOD_S = 0.5  # DVB repeats the list of tracks at least this often
@@ -50,6 +53,7 @@ class Handover(NamedTuple):
 
 
 Event = Decoded | Damage | Handover
+_DURATION_S = attrgetter("duration_s")
 
 
 def packets(container: InputContainer, streams: Sequence[AudioStream]) -> "Iterator[Packet[Any] | None]":
@@ -72,12 +76,28 @@ def packets(container: InputContainer, streams: Sequence[AudioStream]) -> "Itera
             yield None
 
 
-def frames(stream: AudioStream, packet: "Packet[Any] | None") -> list[AudioFrame] | None:
-    """None if the packet is damaged."""
+def frames(stream: AudioStream, packet: "Packet[Any] | None", tick_s: float = 0.0) -> list[Decoded] | None:
+    """None if the packet is damaged. Without the clock's `tick_s`, the frames have no times."""
     try:
-        return [frame for frame in stream.decode(packet) if frame.samples and frame.sample_rate]
+        found = stream.decode(packet)
     except av.FFmpegError:
         return None
+    decoded = []
+    for frame in found:
+        if (rate := frame.sample_rate) not in RATES:
+            return None
+        if samples := frame.samples:
+            decoded.append(
+                Decoded(frame, frame.pts * tick_s if tick_s and frame.pts is not None else None, samples / rate)
+            )
+    return decoded
+
+
+def check_decodable(stream: AudioStream) -> None:
+    if stream.codec_context is None:
+        raise MediaError("no audio could be decoded: its codec is not supported")
+    if (rate := stream.codec_context.sample_rate) and rate not in RATES:  # 0 until a late track's first packet
+        raise MediaError(f"the header is damaged: a sample rate of {rate} Hz is not from {RATES[0]} to {RATES[-1]}")
 
 
 def decode(
@@ -94,8 +114,7 @@ def decode(
         yield from _untimed(source, container, stream)
     else:
         yield from _timed(source, container, stream, choose, (*followed, _identity(stream)))
-    for frame in frames(stream, None) or ():
-        yield Decoded(frame, None, frame.samples / frame.sample_rate)
+    yield from frames(stream, None) or ()
 
 
 def _timed(
@@ -111,11 +130,11 @@ def _timed(
     unread_from, expected_s = 0, None
     lost_s: float | None = None
     for packet in packets(container, [stream]):
-        if packet is None or (decoded := frames(stream, packet)) is None:
+        if packet is None or (decoded := frames(stream, packet, tick_s)) is None:
             lost_s = (lost_s or 0) + ((packet.duration or 0) * tick_s if packet else 0)
             continue
-        for frame in decoded:
-            time_s = None if frame.pts is None else frame.pts * tick_s
+        for one in decoded:
+            time_s = one.time_s
             if transport and packet.pos is not None:
                 stepped = time_s is not None and expected_s is not None and abs(time_s - expected_s) > BREAK_S
                 if stepped or (lost_s or 0) > BREAK_S:
@@ -126,9 +145,8 @@ def _timed(
             if lost_s is not None or packet.is_corrupt:
                 yield Damage(lost_s or 0)
                 lost_s = None
-            duration_s = frame.samples / frame.sample_rate
-            expected_s = None if time_s is None else time_s + duration_s
-            yield Decoded(frame, time_s, duration_s)
+            expected_s = None if time_s is None else time_s + one.duration_s
+            yield one
     if transport:
         for event in _stand_in(source.part(unread_from, source.size), choose, followed, siblings):
             lost_s = None
@@ -183,7 +201,7 @@ def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> 
     next_position, tags_end = None, 0
 
     def bytes_per_s() -> float:
-        return good_bytes / good_s if good_s else (stream.codec_context.bit_rate or 128_000) / 8
+        return good_bytes / good_s if good_s else max(stream.codec_context.bit_rate or 128_000, LOWEST_BIT_RATE) / 8
 
     adts = format_of(container) == "aac"
     for packet in _adts_packets(source) if adts else packets(container, [stream]):
@@ -200,7 +218,7 @@ def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> 
         if decoded is None:
             lost_bytes += packet.size if position >= tags_end else 0
             continue
-        duration_s = sum(frame.samples / frame.sample_rate for frame in decoded)
+        duration_s = sum(map(_DURATION_S, decoded))
         if not in_sync:  # the decoder stepped over junk to reach a frame
             lost_bytes += max(0, packet.size - round(duration_s * bytes_per_s()))
         if lost_bytes:
@@ -208,8 +226,7 @@ def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> 
             lost_bytes = 0
         if in_sync and duration_s:
             good_bytes, good_s = good_bytes + packet.size, good_s + duration_s
-        for frame in decoded:
-            yield Decoded(frame, None, frame.samples / frame.sample_rate)
+        yield from decoded
     if lost_bytes:
         yield Damage(lost_bytes / bytes_per_s())
 

@@ -12,6 +12,7 @@ from efir.pipeline.media.wav import wav_data
 TRACK_LENGTH_IN_HEADER = {"aiff", "ape", "flac", "mov", "mxf", "wv"}
 MP3_HEADER = re.compile(rb"(?:(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}|VBRI.{6})(?P<size>.{4})", re.DOTALL)
 MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+LONGEST_S = 14 * 86_400  # a header that says more is damaged
 
 
 def estimated_s(source: Source, container: InputContainer) -> float | None:
@@ -22,21 +23,25 @@ def estimated_s(source: Source, container: InputContainer) -> float | None:
     else:
         duration = container.duration
     if source.overflows_wav() and (data := wav_data(source.read)) and data.bytes_per_s:
-        return (source.size - data.start) / data.bytes_per_s
-    return duration / av.time_base if duration and duration > 0 else None
+        return _credible((source.size - data.start) / data.bytes_per_s)
+    return _credible((duration or 0) / av.time_base)
 
 
 def promised_s(source: Source, container: InputContainer, stream: AudioStream) -> float | None:
     """The length of audio that a header vouches for, if any does."""
     kind = format_of(container)
     if kind == "wav" and (data := wav_data(source.read)) and data.bytes_per_s:
-        return data.size / data.bytes_per_s if data.start + data.size > source.size else None
+        return _credible(data.size / data.bytes_per_s) if data.start + data.size > source.size else None
     if kind == "matroska":
         # The one duration is the longest track's, so it counts only if bytes are missing too.
         return estimated_s(source, container) if _matroska_size(source) > source.size else None
     if kind in TRACK_LENGTH_IN_HEADER or (kind == "mp3" and _mp3_size(source) > source.size):
-        return float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+        return _credible(float((stream.duration or 0) * (stream.time_base or 0)))
     return None
+
+
+def _credible(length_s: float) -> float | None:
+    return length_s if 0 < length_s <= LONGEST_S else None
 
 
 def id3_size(head: bytes) -> int:

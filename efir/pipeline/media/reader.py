@@ -12,9 +12,9 @@ from efir.audio import SAMPLES_PER_MS, Samples
 from efir.errors import MediaError, counted
 from efir.pipeline.media import facts, length, tracks
 from efir.pipeline.media.channels import DetectSpeech, mix
-from efir.pipeline.media.decoding import decode
+from efir.pipeline.media.decoding import Event, check_decodable, decode
 from efir.pipeline.media.resampling import resample
-from efir.pipeline.media.source import Source, unreadable
+from efir.pipeline.media.source import Source
 from efir.pipeline.media.timeline import Timeline
 from efir.transcript import Media, Omission
 
@@ -41,7 +41,8 @@ class MediaReader:
             )
             estimated_s = length.estimated_s(self._source, container)
             self.declared_ms = round(estimated_s * 1000) if estimated_s else None  # for progress bars only
-            self._timeline = Timeline(container, length.promised_s(self._source, container, self._stream))
+            promised_s = length.promised_s(self._source, container, self._stream)
+            self._timeline = Timeline(container, promised_s, self._source.size)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -52,13 +53,9 @@ class MediaReader:
 
     def blocks(self) -> Iterator[Samples]:
         """Consecutive blocks of a few seconds. Sample n lies at n / 16000 s on the media's own timeline."""
-        events = decode(self._source, self._container, self._stream, self._choose_stand_in)
-        try:
-            for block in mix(resample(self._timeline.place(events)), self._detect_speech, self.media.channel):
-                self._samples += len(block)
-                yield block
-        except OSError as error:
-            raise unreadable(error) from error
+        for block in mix(resample(self._timeline.place(self._events())), self._detect_speech, self.media.channel):
+            self._samples += len(block)
+            yield block
         if not self._samples:
             raise MediaError("no audio could be decoded")
 
@@ -73,6 +70,10 @@ class MediaReader:
         unused = (Omission("unused_track", 0, self.duration_ms, detail) for detail in self._unused)
         return (*unused, *self._timeline.missed)
 
+    def _events(self) -> Iterator[Event]:
+        yield from decode(self._source, self._container, self._stream, self._choose_stand_in)
+        self._resources.close()  # tells of a failed read, before that can pass for the end of the audio
+
     def _choose(self, track: int | None, channel: int | None) -> tuple[AudioStream, list[str]]:
         """The stream to read, and a line on each of the others."""
         streams = self._container.streams.audio
@@ -82,14 +83,10 @@ class MediaReader:
             raise MediaError(f"no track {track}: the file has {counted(len(streams), 'audio track')}")
         stream, unused = streams[0], []
         if len(streams) > 1:
-            try:
-                heard = tracks.listen(self._source, streams, self._detect_speech)
-            except OSError as error:
-                raise unreadable(error) from error
+            heard = tracks.listen(self._source, streams, self._detect_speech)
             stream = streams[track - 1] if track else tracks.best(streams, heard)
             unused = [tracks.describe(s, n, heard[s.index]) for n, s in enumerate(streams, 1) if s is not stream]
-        if stream.codec_context is None:
-            raise MediaError("no audio could be decoded: its codec is not supported")
+        check_decodable(stream)
         channels = stream.codec_context.layout.nb_channels  # 0 until a late track's first packet
         if channel is not None and not 1 <= channel <= (channels or channel):
             number = streams.index(stream) + 1

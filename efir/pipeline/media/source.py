@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from efir.errors import MediaError, StorageError
+from efir.errors import MediaError
 from efir.pipeline.media.wav import wav_data
 
 # Demuxers of self-contained media. Playlists, scripts, images and text are left out.
@@ -24,22 +24,25 @@ PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
 
 
 class _Window(io.RawIOBase):
-    """Some bytes of a file, posing as a whole file. FFmpeg reads on after a fault, so an outage is raised on exit."""
+    """Some bytes of a file, posing as a whole file.
+
+    FFmpeg reads on after a fault, and PyAV drops Ctrl-C in a read. So either ends the bytes, and is raised on exit.
+    """
 
     def __init__(self, path: Path, start: int, end: int, *, seekable: bool = True, buffering: int = -1) -> None:
         self._file = path.open("rb", buffering)
         self._start, self._end, self._seekable = start, end, seekable
-        self._outage: StorageError | None = None
+        self._fault: BaseException | None = None
         # FFmpeg breaks ties between formats by the extension, and needs no more of the name.
         self.name = "media" + (path.suffix if path.suffix[1:].isalnum() else "")
         self.seek(0)
 
     def read(self, size: int | None = -1, /) -> bytes:
-        left = 0 if self._outage else max(0, self._end - self._file.tell())
         try:
+            left = 0 if self._fault else max(0, self._end - self._file.tell())
             return self._file.read(left if size is None or size < 0 else min(size, left))
-        except StorageError as error:
-            self._outage = error
+        except BaseException as error:
+            self._fault = _unreadable(error) if isinstance(error, OSError) else error
             return b""
 
     def readable(self) -> bool:
@@ -60,8 +63,8 @@ class _Window(io.RawIOBase):
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
-        if self._outage:
-            raise self._outage
+        if self._fault:
+            raise self._fault
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,10 +145,10 @@ def _plain_errors() -> Iterator[None]:
     except FileNotFoundError as error:
         raise MediaError("no such file") from error
     except OSError as error:
-        raise unreadable(error) from error
+        raise _unreadable(error) from error
 
 
-def unreadable(error: OSError) -> MediaError:
+def _unreadable(error: OSError) -> MediaError:
     return MediaError(f"cannot be read: {(error.strerror or str(error)).lower()}")
 
 

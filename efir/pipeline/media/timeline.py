@@ -3,30 +3,36 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import av
 from av.audio.frame import AudioFrame
 from av.container import InputContainer
 
-from efir.pipeline.media.decoding import Damage, Decoded, Event, Handover
+from efir.pipeline.media.decoding import Damage, Decoded, Event
 from efir.pipeline.media.facts import pictures
 from efir.pipeline.media.source import format_of
 from efir.transcript import Omission, OmissionKind
 
 TOLERANCE_S = 0.04  # one video frame: timestamps may stray this far from the count of samples
 LOOKAHEAD = 48  # frames, about a second: a timestamp is wrong if the old clock is back by then
+RETURN_SHARE = 0.1  # of a leap; damage meanwhile keeps the clock from coming back exactly
 JOIN_S = 600.0  # outages last seconds or minutes; a longer leap is another recording
 OVERLAP_S = 0.5  # a shorter step back is drift or repeated packets, a longer one a join
 MERGE_MS = 500  # damaged spans closer than this have no whole word between them
 SHORTFALL_S = 0.25  # headers count codec padding and whole video frames
+SLOWEST_PACE, FASTEST_PACE = 0.5, 50.0  # of a working clock; in a pause, Opus may send one frame in 40
+PACE_STEPS = 8  # fewer say nothing of the pace
+# Silence that may be added: an hour, as much again as was heard, and what the file's size could hold as pictures.
+FREE_SILENCE_S, BYTES_A_SILENT_S, MOST_SILENCE_S = 3600.0, 1000, 86_400.0
 RESTARTING_FORMATS = {"mpegts", "mpeg", "ogg", "flv", "live_flv"}
 
 
 class Timeline:
     """Follows the count of samples, and the container's clock wherever the two part for good."""
 
-    def __init__(self, container: InputContainer, promised_s: float | None) -> None:
+    def __init__(self, container: InputContainer, promised_s: float | None, size: int = 0) -> None:
+        self._spare_s = min(FREE_SILENCE_S + size / BYTES_A_SILENT_S, MOST_SILENCE_S)
         self._promised_s = promised_s
         kind = format_of(container)
         self._clock_offset_s = _origin_s(container)  # container time minus our time
@@ -36,8 +42,11 @@ class Timeline:
         self._damaged_at_s: float | None = None
         self._lost_s = 0.0
         self._stray_s = 0.0
+        self._behind: deque[Decoded] = deque(maxlen=LOOKAHEAD)
+        self._distrusted = False
         self._started = False
         self._now_s = 0.0
+        self._filled_s = 0.0
         self.missed: list[Omission] = []
 
     def place(self, events: Iterable[Event], lookahead: int = LOOKAHEAD) -> Iterator[tuple[AudioFrame, float | None]]:
@@ -46,17 +55,21 @@ class Timeline:
         ahead = deque(islice(upcoming, lookahead))
         while ahead:
             event = ahead.popleft()
-            ahead.extend(islice(upcoming, 1))
-            if isinstance(event, Damage):
+            if following := next(upcoming, None):
+                ahead.append(following)
+            if isinstance(event, Decoded):
+                self._behind.append(event)
+                silence_s = self._silence_before(event, ahead) if event.time_s is not None or self._lost_s else 0.0
+                if silence_s is not None:
+                    self._now_s += silence_s
+                    yield event.frame, self._now_s if silence_s else None
+                    self._now_s += event.duration_s
+                    self._started = True
+            elif isinstance(event, Damage):
                 self._damaged_at_s = self._now_s
                 self._lost_s += event.duration_s
-            elif isinstance(event, Handover):
+            else:
                 self._note("gap", 0, event.detail)
-            elif (silence_s := self._silence_before(event, ahead)) is not None:
-                self._now_s += silence_s
-                yield event.frame, self._now_s if silence_s else None
-                self._now_s += event.duration_s
-                self._started = True
         self._finish()
 
     def _finish(self) -> None:
@@ -64,7 +77,7 @@ class Timeline:
         if short_s > self._lost_s + SHORTFALL_S:
             self._note("truncated", short_s, f"the file declares {self._promised_s:.1f} s but ends early")
         elif self._lost_s > SHORTFALL_S:
-            self._note_damage(self._lost_s)
+            self._note_damage(min(self._lost_s, self._spare_s))
 
     def _silence_before(self, event: Decoded, ahead: Iterable[Event]) -> float | None:
         """None if the frame's time is taken already."""
@@ -74,13 +87,21 @@ class Timeline:
         if event.time_s is not None:
             if abs(stray_s - lost_s) <= TOLERANCE_S:
                 stray_s = max(0, min(stray_s, lost_s))
-            elif self._clock_returns(lost_s + event.duration_s, ahead):
+            elif self._clock_returns(stray_s - lost_s, lost_s + event.duration_s, ahead):
                 stray_s = lost_s
         if not stray_s and not lost_s:
             return 0.0
 
-        if stray_s < -OVERLAP_S or (stray_s > JOIN_S and self._now_s + stray_s > self._sure_until_s):
-            if self._started:
+        is_wrong = self._keeps_wrong_pace(stray_s, ahead)
+        if is_wrong and -OVERLAP_S <= stray_s < 0:  # it may yet catch up, as packets stamped in bursts do
+            return 0.0
+        heard_s = self._now_s - self._filled_s
+        leaps = stray_s > JOIN_S and self._now_s + stray_s > self._sure_until_s
+        if is_wrong or stray_s < -OVERLAP_S or leaps or stray_s > self._spare_s + heard_s - self._filled_s:
+            if is_wrong and not self._distrusted:
+                self._note("gap", 0, "the timestamps are wrong, so the samples were counted instead")
+                self._distrusted = True
+            elif self._started and not is_wrong:
                 way = "ahead" if stray_s > 0 else "back"
                 self._note("gap", 0, f"the clock jumps {way}; taken as a join, so no silence was added")
             self._clock_offset_s += stray_s
@@ -94,13 +115,26 @@ class Timeline:
         elif self._started and step_s > TOLERANCE_S / 2:  # neither a late start nor slow drift
             self._note("gap", stray_s, "no audio in the file; filled with silence")
         self._stray_s = 0.0
+        self._filled_s += stray_s
         return stray_s
 
-    def _clock_returns(self, after_s: float, ahead: Iterable[Event]) -> bool:
+    def _keeps_wrong_pace(self, stray_s: float, ahead: Iterable[Event]) -> bool:
+        """Whether most frames hereabouts stray the same way, as they do if a header has the wrong unit of time."""
+        near = [*self._behind, *(event for event in ahead if isinstance(event, Decoded))]
+        paces = [
+            (second.time_s - first.time_s) / first.duration_s
+            for first, second in pairwise(near)
+            if first.time_s is not None and second.time_s is not None
+        ]
+        wrong = sum(pace > FASTEST_PACE if stray_s > 0 else abs(pace) < SLOWEST_PACE for pace in paces)
+        return len(paces) >= PACE_STEPS and 2 * wrong >= len(paces)
+
+    def _clock_returns(self, leap_s: float, after_s: float, ahead: Iterable[Event]) -> bool:
+        near_s = max(TOLERANCE_S / 2, abs(leap_s) * RETURN_SHARE)
         expected_s = self._clock_offset_s + self._now_s + after_s
         for event in ahead:
             if isinstance(event, Decoded):
-                if event.time_s is not None and abs(event.time_s - expected_s) <= TOLERANCE_S / 2:
+                if event.time_s is not None and abs(event.time_s - expected_s) <= near_s:
                     return True
                 expected_s += event.duration_s
         return False

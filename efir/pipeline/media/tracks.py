@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from efir.audio import SAMPLE_RATE
+from efir.errors import MediaError
 from efir.pipeline.media.channels import FRAME, DetectSpeech, lively, mix
 from efir.pipeline.media.decoding import frames, packets
 from efir.pipeline.media.length import estimated_s
@@ -34,7 +35,8 @@ def listen(source: Source, streams: Sequence[AudioStream], detect_speech: Detect
         tracks = [stream for stream in container.streams.audio if stream.index in heard and stream.codec_context]
         for count, excerpt in enumerate(_excerpts(source, container, tracks) if tracks else (), 1):
             for index, decoded in excerpt.items():
-                heard[index] += _speech_s(decoded, detect_speech)
+                with suppress(MediaError):  # a track that cannot be converted must not cost the others
+                    heard[index] += _speech_s(decoded, detect_speech)
             if count >= ENOUGH_EXCERPTS and any(heard[track.index] and not _is_secondary(track) for track in tracks):
                 break
     return heard
@@ -93,7 +95,7 @@ def _excerpts(
         if number >= exhausted:
             continue
         from_s = -math.inf
-        with suppress(av.FFmpegError):  # where seeking fails, the excerpts follow one another
+        with suppress(av.FFmpegError, OverflowError):  # where seeking fails, the excerpts follow one another
             if by_bytes:
                 container.seek(source.size * number // count, unsupported_byte_offset=True)
             elif length_s and number:
@@ -113,9 +115,9 @@ def _excerpt(container: InputContainer, tracks: list[AudioStream], from_s: float
         if packet is None or (packet.pts is not None and packet.pts * packet.time_base < from_s):
             continue
         index = packet.stream.index
-        for frame in frames(packet.stream, packet) or ():
+        for frame, _, duration_s in frames(packet.stream, packet) or ():
             excerpt.setdefault(index, []).append(frame)
-            seconds[index] += frame.samples / frame.sample_rate
+            seconds[index] += duration_s
         if min(seconds.values()) >= EXCERPT_S or seconds[index] >= 1.5 * EXCERPT_S:
             break
     return excerpt
