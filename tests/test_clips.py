@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from factories import transcript
-from media_files import RATE, Track, bursts, onsets, write
+from media_files import RATE, Track, bursts, join, onsets, read, write
 
 from efir.errors import MediaError, OptionError, StorageError
 from efir.kb import Archive
+from efir.pipeline import clips
 from efir.pipeline.clips import clip_recording
+from efir.pipeline.playback import playback_of
 from efir.transcript import Media, Span
 
 
@@ -33,6 +35,61 @@ def heard(content):
 )
 def test_a_clip_holds_its_span_and_margins(database, span, expected):
     assert heard(clip_recording(database, 1, span, 2000)) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.fixture
+def archive(monkeypatch):
+    monkeypatch.setattr(clips, "NEAR_START_MS", 4000)
+    with Archive() as archive:
+        yield archive
+
+
+def stored(archive, path):
+    whole = read(path)
+    archive.store(path, replace(transcript("так"), duration_ms=len(whole.samples) // 16, missed=whole.missed))
+    return whole
+
+
+def late_clip(archive, whole):
+    """Its length and its burst, and what they should be."""
+    found = heard(clip_recording(archive.database, 1, Span(6000, 60_000), store=archive.media))
+    return found, pytest.approx([whole.seconds - 6, whole.onsets[-1] - 6], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.wav", "pcm_s16le"),
+        ("a.mp3", "libmp3lame"),
+        ("a.flac", "flac"),
+        ("a.mkv", "ac3"),
+        ("a.mp4", "mp2"),
+        ("a.ts", "mp2"),
+    ],
+)
+def test_a_late_clip_is_sought(archive, tmp_path, monkeypatch, name, codec):
+    has_picture = name in ("a.mkv", "a.mp4", "a.ts")  # and the sound starts after it, by less than is ever filled
+    track = Track(bursts(8, 1, 7), codec, 44_100, start=0.03 * has_picture)
+    whole = stored(archive, write(tmp_path / name, track, video=8 * has_picture))
+    monkeypatch.delattr(clips, "MediaReader")
+    found, expected = late_clip(archive, whole)
+    assert found == expected
+
+
+@pytest.mark.parametrize("fault", ["join", "drift", "change of rate"])
+def test_where_a_seek_would_miss_the_playback_copy_serves(archive, tmp_path, monkeypatch, fault):
+    if fault == "drift":
+        path = write(tmp_path / "a.mkv", Track(bursts(8, 7), "mp2", retime=lambda t: t * 1.004))
+    else:
+        suffix, rates = (".ts", (48_000, 48_000)) if fault == "join" else (".mp2", (32_000, 48_000))
+        parts = [write(tmp_path / f"{n}{suffix}", Track(bursts(4, 3), "mp2", rate)) for n, rate in enumerate(rates)]
+        path = join(tmp_path / f"a{suffix}", *parts)
+    whole = stored(archive, path)
+    found, expected = late_clip(archive, whole)
+    assert found == expected
+    playback_of(archive, 1)
+    monkeypatch.delattr(clips, "MediaReader")
+    assert late_clip(archive, whole)[0] == expected
 
 
 def test_refusals(database, tmp_path):

@@ -1,8 +1,7 @@
 """Cuts a stretch of a recording's audio."""
 
-import io
 import struct
-import wave
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -11,14 +10,24 @@ import numpy as np
 from efir.audio import SAMPLE_RATE, SAMPLES_PER_MS, Samples
 from efir.errors import MediaError, OptionError
 from efir.kb.database import Database
+from efir.kb.media_store import MediaStore
 from efir.kb.originals import Original, original_of
 from efir.pipeline.media import MediaReader
+from efir.pipeline.media.seeking import sought
 from efir.pipeline.speech import Silero
 from efir.transcript import Media, Span, clock
 
+NEAR_START_MS = 20_000  # decoding this much is as quick as seeking
+LONGEST_SOUGHT_MS = 1_800_000  # a longer clip is not held as floats
 
-def clip_recording(database: Database, recording_id: int, span: Span, margin_ms: int = 0) -> bytes:
-    """A WAV file of the track and channel that were transcribed. The margins stop at the recording's ends."""
+
+def clip_recording(
+    database: Database, recording_id: int, span: Span, margin_ms: int = 0, store: MediaStore | None = None
+) -> bytes:
+    """A WAV file of the track and channel that were transcribed. The margins stop at the recording's ends.
+
+    The playback copy in `store` serves where the recording itself cannot be sought.
+    """
     original = original_of(database, recording_id)
     if span.duration_ms < 0 or span.duration_ms + margin_ms <= 0:
         raise OptionError("a clip must end after it starts")
@@ -26,9 +35,10 @@ def clip_recording(database: Database, recording_id: int, span: Span, margin_ms:
         raise OptionError(f"recording {recording_id} ends at {clock(original.duration_ms)}")
     wider = Span(max(0, span.start_ms - margin_ms), span.end_ms + margin_ms)
     try:
-        return _as_wav(original.checked_path(), original.media, wider)
+        pcm = _cut(original, wider, store)
     except MediaError as error:
         raise MediaError(f"{original.source.path}: {error}") from error
+    return _header(len(pcm) // 2) + pcm
 
 
 def write_whole(original: Original, file: IO[bytes]) -> None:
@@ -55,18 +65,28 @@ def _pcm(samples: Samples) -> bytes:
     return np.round(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
 
 
-def _as_wav(path: Path, media: Media, span: Span) -> bytes:
-    """Reads from the file's start: after a gap or a jump in the timestamps, a seek would land on other words."""
+def _cut(original: Original, span: Span, store: MediaStore | None) -> bytes:
+    path, media, detector = original.checked_path(), original.media, Silero()
+    if span.start_ms > NEAR_START_MS and span.duration_ms < LONGEST_SOUGHT_MS:
+        # After a gap or a jump in the timestamps, a seek would land on other words.
+        is_whole = not any(omission.kind in ("gap", "damaged") for omission in original.missed)
+        if is_whole and (samples := sought(path, media, span, detector, original.duration_ms)) is not None:
+            return _pcm(samples)
+        if store:
+            copy = store.playback(original.source.sha256, media).audio
+            within = Span(span.start_ms, min(span.end_ms, original.duration_ms))  # Opus pads the end
+            with suppress(MediaError):  # there may be none
+                if (samples := sought(copy, Media(), within, detector)) is not None:
+                    return _pcm(samples)
+    return _from_start(path, media, span, detector)
+
+
+def _from_start(path: Path, media: Media, span: Span, detector: Silero) -> bytes:
     start, end = span.start_ms * SAMPLES_PER_MS, span.end_ms * SAMPLES_PER_MS
-    content, at = io.BytesIO(), 0
-    with (
-        MediaReader(path, Silero(), track=media.track, channel=media.channel) as reader,
-        wave.open(content, "wb") as wav,
-    ):
-        wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+    parts, at = [], 0
+    with MediaReader(path, detector, track=media.track, channel=media.channel) as reader:
         for block in reader.blocks():
-            part = block[max(0, start - at) : end - at]
-            wav.writeframes(_pcm(part))
+            parts.append(_pcm(block[max(0, start - at) : end - at]))
             if (at := at + len(block)) >= end:
                 break
-    return content.getvalue()
+    return b"".join(parts)
