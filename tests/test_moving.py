@@ -1,13 +1,12 @@
 """Moving an archive from SQLite to PostgreSQL."""
 
-import json
 import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from factories import transcript
-from test_releases import ARCHIVES, contents
+from test_releases import ARCHIVES, assert_whole, contents
 
 from efir import Archive
 from efir.errors import StorageError
@@ -67,7 +66,7 @@ def test_a_released_archive(fixture, tmp_path, move):
     move(copy)
     assert copy.read_bytes() == fixture.read_bytes()
     with Archive() as archive:
-        assert contents(archive) == json.loads(fixture.with_suffix(".json").read_text("utf-8"))
+        assert_whole(archive, fixture)
         assert archive.search.find(next(iter(archive.transcript(1).words)).text).hits
 
 
