@@ -15,7 +15,7 @@ from sqlalchemy import event
 
 import efir.kb.search.schema  # noqa: F401 (its tables join the shared metadata)
 from efir import Archive
-from efir.errors import StorageError
+from efir.errors import OptionError, StorageError
 from efir.kb import schema
 from efir.kb.source import Source
 from efir.transcript import Media, Model, Omission, Provenance
@@ -112,6 +112,30 @@ def test_a_file_that_is_no_database_is_refused_untouched(home):
     with pytest.raises(StorageError, match="not a database"):
         Archive()
     assert (home / "archive.sqlite").read_text() == "not a database " * 100
+
+
+def test_what_could_not_be_read_back_is_not_stored(archive):
+    with pytest.raises(StorageError, match="not JSON|type json"):
+        archive.store(NEWS, replace(transcript("Так"), provenance=Provenance(settings={"beam": float("nan")})))
+    assert archive.catalogue.listings() == []
+    archive.store(NEWS, transcript("Так"))
+    with pytest.raises(OptionError, match="UTF-8"):
+        archive.catalogue.describe(1, {"programme": os.fsdecode("Новини".encode("cp1251"))})
+
+
+@pytest.mark.databases("sqlite")
+@pytest.mark.parametrize("url", ["sqlite://", "sqlite:///:memory:", "mysql://efir@localhost/efir"])
+def test_a_url_that_would_keep_nothing_is_refused(url, monkeypatch):
+    monkeypatch.setenv("EFIR_DATABASE_URL", url)
+    with pytest.raises(StorageError, match="sqlite:///FILE"):
+        Archive()
+
+
+@pytest.mark.databases("sqlite")
+def test_an_old_sqlite_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StorageError, match=r"needs 3\.35"):
+        Archive()
 
 
 @pytest.mark.databases("sqlite")

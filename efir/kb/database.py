@@ -14,10 +14,10 @@ from typing import cast
 import orjson
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, inspect, make_url, select, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, StatementError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from efir.errors import StorageError, UnreachableError, first_line
+from efir.errors import OptionError, StorageError, UnreachableError, first_line
 from efir.kb import postgres, sqlite
 from efir.kb.schema import REVISION, recordings
 
@@ -37,7 +37,9 @@ class Database:
             # The query may hold a password too.
             self.name = self._url.set(query={}).render_as_string() if self.is_postgres else self._url.database
             engine = postgres.engine if self.is_postgres else sqlite.engine
-            self._engine = engine(self._url, json_serializer=_serialized, json_deserializer=orjson.loads)
+            # PostgreSQL refuses NaN itself. SQLite would store it, and the row could never be read.
+            serialized = partial(_serialized, allow_nan=self.is_postgres)
+            self._engine = engine(self._url, json_serializer=serialized, json_deserializer=orjson.loads)
         except (ArgumentError, ImportError, ValueError) as error:
             raise StorageError(f"cannot use EFIR_DATABASE_URL: {first_line(error)}") from error
         except OSError as error:
@@ -79,6 +81,11 @@ class Database:
                 cause = "the disk is full"
             fault = UnreachableError if self.is_postgres and postgres.is_passing(error) else StorageError
             raise fault(f"cannot use the archive {self.name}: {cause}") from error
+        except StatementError as error:
+            raise StorageError(f"the archive cannot hold a value: {first_line(error.orig or error)}") from error
+        except UnicodeEncodeError as error:  # as from a terminal in cp1251
+            near = error.object[max(error.start - 20, 0) : error.start + 20]
+            raise OptionError(f"the archive takes only text in UTF-8, and not {near!r}") from error
 
     def scrub(self) -> None:
         """Empties SQLite's log, which would otherwise keep copies of what was erased. PostgreSQL's is out of reach."""

@@ -6,10 +6,18 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
+from efir.errors import StorageError
+
 BUSY_TIMEOUT_S = 60
+OLDEST = (3, 35)  # the first with RETURNING
 
 
 def engine(url: URL, **options: Any) -> Engine:
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise StorageError("cannot use EFIR_DATABASE_URL: it must start with postgresql://, or be sqlite:///FILE")
+    if sqlite3.sqlite_version_info < OLDEST:
+        advice = "use a Python from uv or conda, or PostgreSQL"
+        raise StorageError(f"this Python has SQLite {sqlite3.sqlite_version}, and Efir needs 3.35; {advice}")
     made = create_engine(url, **options)
     event.listen(made, "connect", _configure)
     event.listen(made, "begin", _begin)
