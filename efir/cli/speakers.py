@@ -79,9 +79,7 @@ def name(who: Who, name: Annotated[str, Argument(help="The person's name.")]) ->
 
     with _voices() as voices:
         voices.name(who, name)
-        namings = Counter(
-            one.naming for one in voices.appearances() if one.name and name_key(one.name) == name_key(name)
-        )
+        namings = Counter(one.naming for one in voices.appearances(name=name_key(name)))
     named, matched, suggested = (namings[naming] for naming in ("user", "automatic", "suggested"))
     say(f"{name}: {named} named, {matched} matched automatically, {suggested} suggested.")
 

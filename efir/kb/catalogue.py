@@ -12,7 +12,7 @@ from efir.errors import MissingError, OptionError
 from efir.kb.bucket import located
 from efir.kb.database import Database, hold
 from efir.kb.media_store import MediaStore
-from efir.kb.schema import LARGEST_ID, files, recordings, transcripts
+from efir.kb.schema import LARGEST_ID, files, recordings, shown_transcripts, transcripts
 from efir.kb.source import Source, Stamp
 from efir.kb.work import WorkFolder
 
@@ -69,6 +69,13 @@ class Catalogue:
     def unfinished(self) -> list[Listing]:
         """Those that are queued or running."""
         return self.listings(select(recordings.c.id).filter_by(state="queued"))
+
+    def not_done(self) -> list[Listing]:
+        return self.listings(select(recordings.c.id).where(recordings.c.state.in_(("queued", "failed"))))
+
+    def has_transcripts(self) -> bool:
+        with self._database.transaction() as connection:
+            return connection.scalar(shown_transcripts().limit(1)) is not None
 
     def queued_ids(self) -> list[int]:
         """Of those that are queued or running, the oldest first."""
@@ -141,9 +148,9 @@ class Catalogue:
     def remove(self, recording_ids: Collection[int], *, with_edits: bool = False) -> None:
         """All or none, with their transcripts, edits and voiceprints. The media stays, unless it was uploaded."""
         from efir.kb.search.index import unindex_turns
-        from efir.kb.voices import tidy
+        from efir.kb.voices import holds_reference, tidy
 
-        contents = []
+        contents, took_reference = [], False
         self.media.check()
         with self._database.transaction(writes=True) as connection:
             for one in dict.fromkeys(recording_ids):
@@ -155,11 +162,12 @@ class Catalogue:
                 edited = select(transcripts.c.id).filter_by(recording_id=one).where(transcripts.c.edited_from > 0)
                 if not with_edits and connection.scalar(edited):
                     raise OptionError(f"people have edited recording {one}; --force removes it with their edits")
+                took_reference |= holds_reference(connection, one)
                 if row.transcript_id:
                     unindex_turns(connection, row.transcript_id)
                 connection.execute(delete(recordings).filter_by(id=one))
                 contents.append(row.sha256)
-            tidy(connection)
+            tidy(connection, rematch=took_reference)
         for one in recording_ids:
             self.work.clear(one)
         for sha256 in contents:

@@ -1,11 +1,13 @@
 """Gives speakers the names of the voices that they match. A wrong name is worse than none."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, select, update
 
+from efir.audio import Floats
 from efir.kb.schema import speakers
 from efir.likeness import likeness
 from efir.transcript import Naming
@@ -13,44 +15,71 @@ from efir.transcript import Naming
 PROOF_MS = 10_000  # of speech, on both sides; less only suggests
 SUGGESTION_MS = 2_000
 LEAD = 0.1  # by which a proven match must beat every other voice
+BLOCK = 1024  # speakers whose scores are held at once
+
+Match = tuple[int | None, Naming | None]
+NO_MATCH: Match = None, None
+
+_has_print = speakers.c.vector.is_not(None)
+# Only users' namings serve as references.
+is_reference = (
+    _has_print & (speakers.c.naming == "user") & speakers.c.voice_id.is_not(None) & speakers.c.is_local.is_not(True)
+)
 
 
 def match_voices(connection: Connection, *scope: ColumnElement[bool]) -> None:
-    """Matches anew the speakers in scope whom no user has settled. Only users' namings serve as references."""
-    has_print = speakers.c.vector.is_not(None)
-    by_user = speakers.c.naming == "user"
-    references, candidates = defaultdict(list), defaultdict(list)
-    is_remembered = speakers.c.voice_id.is_not(None) & speakers.c.is_local.is_not(True)
-    for row in connection.execute(select(speakers).where(has_print, by_user, is_remembered)):
-        references[row.embedder].append(row)
-    for row in connection.execute(
-        select(speakers).where(has_print, speakers.c.naming.is_distinct_from("user"), *scope)
-    ):
-        candidates[row.embedder].append(row)
+    """Matches anew the speakers in scope whom no user has settled."""
+    known = select(speakers).where(is_reference, speakers.c.speech_ms >= SUGGESTION_MS)
+    by_embedder = _by_embedder(connection.execute(known.order_by(speakers.c.voice_id.desc())).all())
+    references = {embedder: _References(rows) for embedder, rows in by_embedder.items()}
+    unsettled = select(speakers).where(_has_print, speakers.c.naming.is_distinct_from("user"), *scope)
     changes = []
-    for embedder, rows in candidates.items():
-        known = references[embedder]
-        vectors = np.array([np.frombuffer(row.vector, "<f4") for row in known])
-        for row in rows:
-            scores = likeness(vectors, np.frombuffer(row.vector, "<f4")[None])[:, 0] if known else np.zeros(0)
-            match = _best_match(
-                row, [(float(scores[at]), known[at]) for at in np.flatnonzero(scores >= row.suggests_from - LEAD)]
-            )
-            if match != (row.voice_id, row.naming):
-                changes.append({"of": row.transcript_id, "whom": row.label, "voice_id": match[0], "naming": match[1]})
+    for block in connection.execute(unsettled).partitions(BLOCK):
+        for embedder, rows in _by_embedder(block).items():
+            matches = references[embedder].matches(rows) if embedder in references else [NO_MATCH] * len(rows)
+            changes += [
+                {"of": row.transcript_id, "whom": row.label, "voice_id": match[0], "naming": match[1]}
+                for row, match in zip(rows, matches, strict=True)
+                if match != (row.voice_id, row.naming)
+            ]
     if changes:
         which = speakers.c.transcript_id == bindparam("of"), speakers.c.label == bindparam("whom")
         connection.execute(update(speakers).where(*which), changes)
 
 
-def _best_match(speaker: Row[Any], near: list[tuple[float, Row[Any]]]) -> tuple[int | None, Naming | None]:
-    near = [(score, reference) for score, reference in near if reference.speech_ms >= SUGGESTION_MS]
-    best, voice_id = max(((score, reference.voice_id) for score, reference in near), default=(0.0, None))
+class _References:
+    """Those of one embedder."""
+
+    def __init__(self, rows: Sequence[Row[Any]]) -> None:
+        vectors = _vectors(rows)
+        # Likeness is linear in each print, so a matrix product gives it for a whole archive, ten times as quickly.
+        self._weights = likeness(np.eye(vectors.shape[1], dtype=np.float32), vectors)  # [dimension, reference]
+        self._voice_ids = np.array([row.voice_id for row in rows])
+        self._can_prove = np.array([row.speech_ms >= PROOF_MS for row in rows])
+
+    def matches(self, rows: Sequence[Row[Any]]) -> Iterator[Match]:
+        scores = _vectors(rows) @ self._weights  # [speaker, reference]
+        voice_ids = self._voice_ids[scores.argmax(axis=1)]
+        rivals = scores.max(axis=1, where=self._voice_ids != voice_ids[:, None], initial=0)
+        proofs = scores.max(axis=1, where=self._can_prove, initial=0)
+        found = (each.tolist() for each in (voice_ids, scores.max(axis=1), rivals, proofs))
+        return map(_match, rows, *found)
+
+
+def _match(speaker: Row[Any], voice_id: int, best: float, rival: float, proof: float) -> Match:
+    """`rival` is the best score of any other voice, and `proof` the best of a reference with enough speech."""
     if best < speaker.suggests_from or speaker.speech_ms < SUGGESTION_MS:
-        return None, None
-    rival = max((score for score, reference in near if reference.voice_id != voice_id), default=0.0)
-    is_proven = speaker.proves_from is not None and any(
-        min(speaker.speech_ms, reference.speech_ms) >= PROOF_MS and score >= max(speaker.proves_from, rival + LEAD)
-        for score, reference in near
-    )
-    return voice_id, "automatic" if is_proven else "suggested"
+        return NO_MATCH
+    can_be_proven = speaker.proves_from is not None and speaker.speech_ms >= PROOF_MS
+    return voice_id, "automatic" if can_be_proven and proof >= max(speaker.proves_from, rival + LEAD) else "suggested"
+
+
+def _by_embedder(rows: Sequence[Row[Any]]) -> dict[str, list[Row[Any]]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.embedder].append(row)
+    return groups
+
+
+def _vectors(rows: Sequence[Row[Any]]) -> Floats:
+    return np.frombuffer(b"".join(row.vector for row in rows), "<f4").reshape(len(rows), -1)

@@ -7,18 +7,21 @@ import re
 import unicodedata
 from typing import Any, NamedTuple, get_args
 
-from sqlalchemy import Connection, Row, and_, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from efir.errors import OptionError
 from efir.kb.corrections import is_speaker, join_speakers
 from efir.kb.database import Database
-from efir.kb.matching import match_voices
+from efir.kb.matching import is_reference, match_voices
 from efir.kb.rows import read_speakers
-from efir.kb.schema import shown_transcripts, speakers, talk_ms, transcripts, turns, voices
+from efir.kb.schema import recordings, shown_transcripts, speakers, talk_ms, transcripts, turns, voices
+from efir.kb.search.filters import spoken_by
 from efir.transcript import Naming, Speaker
 
 LONGEST_NAME = 200
 _SPEAKER = re.compile(r"(\d{1,9}):(s\d+)", re.IGNORECASE)
+_shown_speakers = speakers.join(recordings, recordings.c.transcript_id == speakers.c.transcript_id)
+_has_turns = select(turns.c.position).where(spoken_by).exists()
 
 
 class Appearance(NamedTuple):
@@ -59,20 +62,19 @@ class Voices:
             return [Voice(*row) for row in connection.execute(query.group_by(voices.c.id).order_by(voices.c.key))]
 
     def appearances(self, recording_id: int | None = None, *, name: str | None = None) -> list[Appearance]:
-        first_ms = func.min(turns.c.start_ms)
-        columns = transcripts.c.recording_id, speakers.c.label, voices.c.name, speakers.c.naming
-        query = (
-            select(*columns, talk_ms, first_ms)
-            .select_from(speakers.join(transcripts).outerjoin(voices))
-            .join(turns, and_(turns.c.transcript_id == speakers.c.transcript_id, turns.c.speaker == speakers.c.label))
-            .where(speakers.c.transcript_id.in_(shown_transcripts(recording_id)))
-            .group_by(*columns)
-            .order_by(transcripts.c.recording_id, first_ms, speakers.c.label)
-        )
         with self._database.transaction() as connection:
-            query = query if name is None else query.where(speakers.c.voice_id == _voice_id(connection, name))
-            found = (Appearance(*row) for row in connection.execute(query))
-            return [one if one.name else one._replace(naming=None) for one in found]
+            scope = [] if recording_id is None else [recordings.c.id == recording_id]
+            scope += [] if name is None else [speakers.c.voice_id == _voice_id(connection, name)]
+            return _appearances(connection, *scope)
+
+    def to_review(self, name: str, limit: int) -> list[Appearance]:
+        """A voice's appearances: suggestions first, then the newest."""
+        with self._database.transaction() as connection:
+            is_own = speakers.c.voice_id == _voice_id(connection, name)
+            first = select(recordings.c.id).select_from(_shown_speakers).where(is_own, _has_turns).limit(limit)
+            ids = connection.scalars(first.order_by(speakers.c.naming != "suggested", recordings.c.id.desc())).all()
+            found = _appearances(connection, is_own, recordings.c.id.in_(ids))
+        return sorted(found, key=lambda one: (one.naming != "suggested", -one.recording))[:limit]
 
     def name(self, who: str, name: str, *, remember: bool = True) -> None:
         """Names a speaker, or renames a voice. If it is remembered, other recordings get the name where they match."""
@@ -119,6 +121,22 @@ class Voices:
         return erased
 
 
+def _appearances(connection: Connection, *scope: ColumnElement[bool]) -> list[Appearance]:
+    first_ms = func.min(turns.c.start_ms)
+    columns = recordings.c.id, speakers.c.label, voices.c.name, speakers.c.naming
+    query = (
+        select(*columns, talk_ms, first_ms)
+        .select_from(_shown_speakers.outerjoin(voices, voices.c.id == speakers.c.voice_id).join(turns, spoken_by))
+        .where(*scope)
+        .group_by(*columns)
+        .order_by(recordings.c.id, first_ms, speakers.c.label)
+    )
+    return [
+        Appearance(recording, label, name, naming if name else None, *times)
+        for recording, label, name, naming, *times in connection.execute(query)
+    ]
+
+
 def _cleaned(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
@@ -153,12 +171,20 @@ def _speaker(connection: Connection, who: str) -> Row[Any]:
 def _settle(connection: Connection, speaker: Row[Any], voice_id: int | None, *, is_local: bool = False) -> None:
     settled = update(speakers).where(is_speaker(speaker))
     connection.execute(settled.values(voice_id=voice_id, naming="user", is_local=is_local))
-    tidy(connection)
+    was_reference = speaker.naming == "user" and speaker.voice_id and not speaker.is_local
+    tidy(connection, rematch=bool(was_reference or (voice_id and not is_local)))
 
 
-def tidy(connection: Connection) -> None:
+def holds_reference(connection: Connection, recording_id: int) -> bool:
+    """Whether other recordings are matched with a speaker of this one."""
+    held = select(speakers.c.label).join(transcripts).where(transcripts.c.recording_id == recording_id, is_reference)
+    return connection.scalar(held.limit(1)) is not None
+
+
+def tidy(connection: Connection, *, rematch: bool = True) -> None:
     """After a change of references: matches follow it, and a voice that is nobody's goes."""
-    match_voices(connection)
+    if rematch:
+        match_voices(connection)
     connection.execute(delete(voices).where(~select(speakers).filter_by(voice_id=voices.c.id).exists()))
 
 

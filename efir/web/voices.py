@@ -49,8 +49,7 @@ def list_voices(_: Viewer, archive: TheArchive) -> list[Voice]:
 @router.get("/voices/appearances")
 def list_appearances(_: Viewer, archive: TheArchive, name: Line) -> list[Appearance]:
     """Suggestions first, then the newest; at most 500."""
-    every = archive.voices.appearances(name=name)
-    found = sorted(every, key=lambda one: (one.naming != "suggested", -one.recording))[:MOST_APPEARANCES]
+    found = archive.voices.to_review(name, MOST_APPEARANCES)
     listed = {
         one.id: Recording.of(archive, one) for one in archive.catalogue.listings({one.recording for one in found})
     }
