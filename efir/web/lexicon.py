@@ -40,9 +40,9 @@ def list_terms(
     offset: Annotated[int, Query(ge=0, le=MOST_TERMS)] = 0,
 ) -> list[Term]:
     """The header `X-Total-Count` says how many match."""
-    terms = archive.lexicon.terms(containing=term_key(q))
-    response.headers["X-Total-Count"] = str(len(terms))
-    return [Term(text=term.text, sounds_like=list(term.sounds_like)) for term in terms[offset : offset + limit]]
+    terms = archive.lexicon.terms(term_key(q), limit=limit, offset=offset)
+    response.headers["X-Total-Count"] = str(archive.lexicon.count(term_key(q)))
+    return [Term(text=term.text, sounds_like=list(term.sounds_like)) for term in terms]
 
 
 @router.get("/lexicon/offer")
