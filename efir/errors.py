@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 DOWNLOAD_ADVICE = "check the connection, or give a folder with the model in --model"
+UNEXPECTED = "unexpected"
 
 
 class EfirError(Exception):
@@ -40,6 +41,11 @@ def writing_to(folder: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
+
+
+def cause_of(error: Exception) -> str:
+    """Why a piece of work failed. An error that we did not raise on purpose may be a bug, and is marked so."""
+    return str(error) if isinstance(error, EfirError) else f"{UNEXPECTED} {error!r}"
 
 
 def first_line(error: BaseException) -> str:

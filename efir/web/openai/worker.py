@@ -1,20 +1,17 @@
 """The process that holds the models for requests. A message is a file with its fields, or null to give that up."""
 
 import os
-from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
 from threading import Event, Thread
 
-from efir.errors import EfirError, MediaError
+from efir.errors import MediaError, cause_of
 from efir.kb import Archive
 from efir.knowledge import Knowledge
-from efir.knowledge.guide import Guide
 from efir.knowledge.terms import typed_term
 from efir.pipeline.ingest.link import Parent
 from efir.pipeline.stages import Stages
 from efir.pipeline.transcriber import Transcriber
-from efir.postprocessor.language import word_languages
 from efir.progress import Progress, ProgressHook, ignore_progress
 from efir.settings import Settings
 from efir.web.openai.answers import answer
@@ -29,7 +26,7 @@ class _Shared(Transcriber):
     def __init__(self, settings: Settings, parent: Parent) -> None:
         super().__init__(settings)
         self._parent = parent
-        self._guides: dict[tuple[str | None, str], Guide] = {}
+        self._kept: dict[tuple[str | None, str], Transcriber] = {}  # the last used comes last
 
     def load(self, progress: ProgressHook = ignore_progress) -> Stages:
         self._parent.tell("loading", 0)
@@ -38,11 +35,11 @@ class _Shared(Transcriber):
         return stages
 
     def expecting(self, language: str | None, knowledge: Knowledge) -> Transcriber:
-        key, other = (language, knowledge.digest), copy(self)
-        guide = self._guides.pop(key, None) or Guide(knowledge, partial(word_languages, expected=language))
-        self._guides = dict([*self._guides.items(), (key, guide)][-KEPT_GUIDES:])
-        other.settings, other.knowledge, other._guide = replace(self.settings, language=language), knowledge, guide
-        return other
+        key = language, knowledge.digest
+        self._kept[key] = self._kept.pop(key) if key in self._kept else self.knowing(knowledge, language)
+        if len(self._kept) > KEPT_GUIDES:
+            del self._kept[next(iter(self._kept))]
+        return self._kept[key]
 
 
 def main() -> None:
@@ -66,7 +63,7 @@ def main() -> None:
         except MediaError as error:
             parent.tell("refused", 0, str(error))
         except Exception as error:
-            parent.tell("halted", 0, str(error) if isinstance(error, EfirError) else f"unexpected {error!r}")
+            parent.tell("halted", 0, cause_of(error))
 
     for message in parent.messages():
         if message is None:
