@@ -55,7 +55,9 @@ class MarkScores(NamedTuple):
 
 def marked_words(text: str) -> list[Marked]:
     """A line that ends bare closes a sentence only before a capital: the text may be wrapped."""
-    text = re.sub(r"\n\s*(?=(\w))", lambda found: found[0] if found[1].isupper() else " ", text.rstrip())
+    text = re.sub(
+        r"\n\s*(?=(\w)|)", lambda found: " " if found[1] and not found[1].isupper() else found[0], text.rstrip()
+    )
     marked = []
     for word, _, label in read(text):
         parts = folded_words(word)

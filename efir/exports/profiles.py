@@ -48,8 +48,12 @@ def load_profile(name_or_path: str) -> Profile:
 
     if profile := PROFILES.get(name_or_path.strip().lower()):
         return profile
-    path = Path(name_or_path).expanduser()
-    if not name_or_path.strip() or not (path.suffix or path.exists()):
+    try:
+        path = Path(name_or_path).expanduser()
+        is_file = name_or_path.strip() and (path.suffix or path.exists())
+    except (OSError, RuntimeError):  # a name that is too long, or ~nobody
+        is_file = False
+    if not is_file:
         raise OptionError(f"unknown subtitle profile {name_or_path!r}; give {', '.join(PROFILES)} or a TOML file")
     try:
         values = tomllib.loads(read_text(path))
@@ -58,7 +62,7 @@ def load_profile(name_or_path: str) -> Profile:
         if not values:
             raise OptionError("it sets nothing; write lines such as line_length = 37")
         return Profile(**values)
-    except tomllib.TOMLDecodeError as error:
+    except (RecursionError, ValueError) as error:
         raise TextFileError(path, f"not TOML: {error}; write lines such as line_length = 37") from error
     except OptionError as error:
         raise TextFileError(path, str(error)) from error

@@ -19,7 +19,8 @@ DAY_MINUTES = 24 * 60
 _RATE = re.compile(r"(\d{1,3}(?:\.\d{1,15})?|\d{1,6}/[1-9]\d{0,5})(?:fps|p|к/с)?")
 _TIMECODE = re.compile(
     r"(?P<hours>[01]?\d|2[0-3])[:;](?P<minutes>[0-5]\d)[:;](?P<seconds>[0-5]\d)"
-    r"(?:[:;](?P<frames>\d{2,3})|[.,](?P<ms>\d{3}))?"
+    r"(?:[:;](?P<frames>\d{2,3})|[.,](?P<ms>\d{3}))?",
+    re.ASCII,
 )
 
 

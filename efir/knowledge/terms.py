@@ -16,6 +16,7 @@ from efir.tables import Row, find_header, read_rows
 from efir.textfile import TextFileError
 
 LONGEST_TERM = 120
+LONGEST_TYPED = 1000  # characters, with how it sounds
 MOST_WORDS = 10
 LEAST_LIKENESS = 55  # percent; without a header, less alike cannot be told from a list of two terms a line
 COLUMNS = {
@@ -37,7 +38,7 @@ def term_key(text: str) -> str:
 def typed_term(text: str, *sounds_like: str) -> Term:
     """Also from `Black Sabbath: блек себет`, or with a dash or brackets. A title keeps its own colon or dash."""
     text, sounds = _BULLET.sub("", text.strip()), [sound for sound in sounds_like if sound.strip(" -–—")]
-    if not sounds and (parts := _TWO_PARTS.fullmatch(text)):
+    if not sounds and len(text) <= LONGEST_TYPED and (parts := _TWO_PARTS.fullmatch(text)):
         head, tail = (part.strip() for part in parts.groups() if part)
         if _sounds_like(head, tail):
             text, sounds = head, [tail]

@@ -23,6 +23,7 @@ _INNER_YO = re.compile(rf"(?<=[а-я]){UNKNOWN}(?=[а-я])", re.IGNORECASE)
 # At a word's edge the unknown sign is usually a quotation mark; these few Russian stems take ё there.
 _FINAL_YO = re.compile(rf"(\b(?:ещ|вс|е|не|мо|тво|сво)|\b(?:жиль|бель|сырь|ружь|копь|чь|пить)){UNKNOWN}", re.IGNORECASE)
 _INITIAL_YO = re.compile(rf"^{UNKNOWN}(?=лк|лоч|ж\b|ж[иа]|мк|рз|рш|кн)")
+_BETWEEN_MARKS = re.compile(r"[^\w№$€£₴]*+(.*[\w%$€£₴])", re.DOTALL)
 _NUMBER_SIGN = re.compile(r"^No(?=\d)")
 
 
@@ -41,7 +42,8 @@ def repaired(text: str, language: str) -> str:
 
 def spoken_form(text: str) -> str:
     """The word without capitals or the marks around it."""
-    return re.sub(r"^[^\w№$€£₴]+|[^\w%$€£₴]+$", "", text).lower()
+    word = _BETWEEN_MARKS.match(text)
+    return word[1].lower() if word else ""
 
 
 def _in_one_alphabet(letters: str, language: str) -> str:

@@ -8,6 +8,7 @@ from efir.kb.search.numbers import continues_number
 from efir.kb.search.tokens import spellings
 
 MOST_WORDS = 64  # each becomes up to a few hundred forms
+LONGEST_QUERY = 4000  # characters
 SHORTEST_PREFIX = 2  # one letter would read a tenth of the index
 _QUOTES = '"«»“”„‟‹›〝〞＂'
 _QUOTE_FOR_APOSTROPHE = re.compile('(?i)(?<=[бпвмфр])"(?=[яюєї])')
@@ -34,8 +35,8 @@ class Query(NamedTuple):
 
 
 def parse(text: str) -> Query:
-    if len(spellings(text)) > MOST_WORDS:
-        raise QueryError(f"a query can have at most {MOST_WORDS} words")
+    if len(text) > LONGEST_QUERY or len(spellings(text)) > MOST_WORDS:
+        raise QueryError(f"a query can have at most {MOST_WORDS} words and {LONGEST_QUERY} characters")
     text = _SINGLY_QUOTED.sub(r'"\1"', _QUOTE_FOR_APOSTROPHE.sub("'", text))
     pieces = list(_PIECE.finditer(re.sub(r"(?<!\S)NOT\s+", "-", text.replace("|", " | "))))
     if re.search(r"\*\w", text):

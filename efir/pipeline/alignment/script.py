@@ -23,7 +23,8 @@ from efir.transcript import Omission, Transcript, Word
 
 MOST_WORDS = 500_000  # about two days of speech
 # A word, with the marks that stand apart before it or after it. An opening one goes with the next word.
-_WORD = re.compile(r"(?:[^\w\s]+\s+)*+\S*\w\S*(?:\s+[^\w\s«„(\[№$]+(?!\S))*")
+# Marks with no word left in the line are passed over at once.
+_WORD = re.compile(r"((?:[^\w\s]+\s+)*+\S*\w\S*(?:\s+[^\w\s«„(\[№$]+(?!\S))*)|\S.*")
 
 
 class Unit(NamedTuple):
@@ -53,7 +54,7 @@ def align(
 
 def script_words(text: str) -> list[str]:
     lines = unicodedata.normalize("NFC", text).splitlines()
-    return [" ".join(word.split()) for line in lines for word in _WORD.findall(line)]
+    return [" ".join(word.split()) for line in lines for word in _WORD.findall(line) if word]
 
 
 def with_script(transcript: Transcript, script: Sequence[str]) -> Transcript:

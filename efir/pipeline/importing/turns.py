@@ -35,6 +35,8 @@ def _said(cues: Sequence[Subtitle]) -> Iterator[_Said]:
     for group, following in zip(groups, [*groups[1:], None], strict=True):
         tokens: list[Token] = []
         speakers: list[str] = []
+        parts: list[list[str]] = []  # of each token, with the marks that stand apart
+        has_letters = False
         for line, has_dash in (speech for cue in group for speech in _speeches(cue.lines)):
             carries_on = not tokens and not _SENTENCE_END.search(last) and not line.text[0].isupper()
             if line.voice:
@@ -42,12 +44,16 @@ def _said(cues: Sequence[Subtitle]) -> Iterator[_Said]:
             elif has_dash and last and not carries_on:
                 speaker = UNNAMED[speaker == UNNAMED[0]]
             for token in line.tokens:
-                if speakers[-1:] == [speaker] and _belong_together(tokens[-1].text, token.text):
-                    tokens[-1] = tokens[-1]._replace(text=f"{tokens[-1].text} {token.text}")
-                else:
+                # A mark that stands alone goes with the word before it, or, if it opens, with the next.
+                is_word = any(map(str.isalnum, token.text))
+                if speakers[-1:] != [speaker] or (has_letters and (is_word or _OPENING.fullmatch(token.text))):
                     tokens.append(token)
                     speakers.append(speaker)
-            last = tokens[-1].text
+                    parts.append([])
+                    has_letters = False
+                parts[-1].append(last := token.text)
+                has_letters |= is_word
+        tokens = [token._replace(text=" ".join(texts)) for token, texts in zip(tokens, parts, strict=True)]
         end_ms = max(cue.end_ms for cue in group)
         span = Span(group[0].start_ms, min(end_ms, following[0].start_ms) if following else end_ms)
         yield from map(_Said, speakers, (token.text for token in tokens), _spans(tokens, span))
@@ -72,11 +78,6 @@ def _speeches(lines: Sequence[Line]) -> Iterator[tuple[Line, bool]]:
             else:
                 speech.append(token)
         yield line._replace(tokens=tuple(speech)), True
-
-
-def _belong_together(word: str, following: str) -> bool:
-    """A mark that stands alone goes with the word before it, or, if it opens, with the next."""
-    return not any(map(str.isalnum, word)) or not (any(map(str.isalnum, following)) or _OPENING.fullmatch(following))
 
 
 def _spans(tokens: Sequence[Token], span: Span) -> Iterator[Span]:
