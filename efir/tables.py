@@ -11,6 +11,7 @@ from efir.textfile import TextFileError, read_text
 
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a cell, so it comes last
 HEADER_WITHIN = 20  # rows; a title and notes may stand above it
+LONGEST_HEADING = 200  # letters
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 Columns = Mapping[str, str]  # each column's name, and a pattern for its headings, in lower case and without spaces
@@ -39,15 +40,17 @@ def read_rows(path: Path | None, columns: Columns) -> list[Row]:
         header = find_header(rows, columns)
         return len(header.places) if header else 0, any(len(row.cells) > 1 for row in rows)
 
-    readings, errors = [], []
+    readings, errors = {}, []
     for separator in [separator for separator in SEPARATORS if separator in text] or SEPARATORS[0]:
         try:
-            readings.append(_rows(path, text, separator))
+            readings[separator] = _rows(path, text, separator)
         except TextFileError as error:
             errors.append(error)
     if not readings:
         raise errors[0]
-    return max(readings, key=merit)
+    separator = max(readings, key=lambda separator: merit(readings[separator]))
+    _refuse_open_quotes(path, text, separator)
+    return readings[separator]
 
 
 def find_header(rows: Sequence[Row], columns: Columns) -> Header | None:
@@ -76,7 +79,20 @@ def as_table(rows: Iterable[Sequence[str]]) -> str:
 
 
 def _keys(headings: Sequence[str]) -> list[str]:
-    return [re.sub(r"\(.*\)|[\W_ʼ]", "", heading.lower()) for heading in headings]
+    return [re.sub(r"\(.*\)|[\W_ʼ]", "", heading[:LONGEST_HEADING].lower()) for heading in headings]
+
+
+def _refuse_open_quotes(path: Path | None, text: str, separator: str) -> None:
+    """A cell whose quotation mark is left open would swallow the rows after it."""
+    lines, first = io.StringIO(text.rstrip()).readlines(), 0
+    for _ in (reader := csv.reader(lines, delimiter=separator, skipinitialspace=True)):
+        if len(row := lines[first : reader.line_num]) > 1:
+            try:
+                next(csv.reader(row, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error as error:
+                cause = "a cell runs over several lines; is a quotation mark left open?"
+                raise TextFileError(path, cause, first + 1) from error
+        first = reader.line_num
 
 
 def _rows(path: Path | None, text: str, separator: str) -> list[Row]:
