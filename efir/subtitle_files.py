@@ -4,11 +4,14 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from html.entities import html5
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from efir.textfile import TextFileError
+
+MOST_ROLLING = 8  # lines that a cue repeats; roll-up captions show up to four
 
 _TIME = r"(?:\d{1,3}: ?)?\d{1,3}: ?[0-5]?\d(?:[.,] ?\d{1,9})?|\d{1,3}:\d\d:\d\d:\d{3}"
 _TIMING = re.compile(rf"(?:\d+\s+)?({_TIME})\s*(?:[-–—]{{1,3}} ?(?:>|&gt;)|→)\s*({_TIME})(?:\s+(.*))?")
@@ -16,7 +19,7 @@ _LIKE_TIMING = re.compile(r".*\d[:.,]\d\S*\s*-->|.*-->\s*\d+:|\d+:\w+:\w+[.,:]\d
 _POSITION = re.compile(r"\b(?:align|line|position|size|region|vertical|[XY][12]|[ADLST]):\S+", re.IGNORECASE)
 _NUMBER = re.compile(r"#?\d+\.?")
 _COMMENT = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$|WEBVTT")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>", re.IGNORECASE)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>", re.IGNORECASE)
 _LABEL = re.compile(r"S[1-9]\d{0,3}")
 _BREAK = re.compile(r"<br ?/?>|\\N|(?=<v[ .])", re.IGNORECASE)
 # Only known tags: <нерозбірливо> is text.
@@ -24,6 +27,7 @@ _MARKUP = re.compile(
     r"</?(?:[biuscvp]|em|strong|font|span|lang|ruby|rt)(?:[ .][^<>]*)?>|\{(?:\\[^{}]*|/?[biu]|[yc]:[^{}]*)\}", re.I
 )
 _INLINE_TIME = re.compile(rf"<({_TIME})>")
+_ENTITY = re.compile(r"&(\w{1,10};)|&#\w{1,10};")
 _SPACE = re.compile(r"(?!(?<=\d)[\xa0\u202f]\d)(?:\s|\\h)+")  # 20 000 is one word
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
@@ -114,10 +118,12 @@ def _ms(time: str) -> int:
 
 def _without_identifier(rows: list[str], is_vtt: bool, is_numbered: bool) -> list[str]:
     """The next cue's number or name is the last row, but a cue's own text may also be a number."""
-    if not (filled := [at for at, row in enumerate(rows) if row]) or len(filled) == 1:
+    if not (filled := [at for at, row in enumerate(rows) if row]):
         return rows
     last = filled[-1]
-    stands_apart, touches_timing = not rows[last - 1], last == len(rows) - 1
+    stands_apart, touches_timing = last > 0 and not rows[last - 1], last == len(rows) - 1
+    if len(filled) == 1 and not touches_timing:
+        return rows
     if _NUMBER.fullmatch(rows[last]):
         return rows[:last] if stands_apart or (is_numbered and touches_timing) else rows
     return rows[:last] if is_vtt and stands_apart and touches_timing else rows
@@ -137,9 +143,10 @@ def _lines(rows: list[str]) -> Iterator[Line]:
         if named := _VOICE.search(part):
             voice = " ".join(_unescaped(named[1]).split()) or None
         text = _MARKUP.sub("", part).strip()
-        name, colon, speech = _unescaped(text).partition(":")
-        if colon and not speech[:1].strip() and (name == voice or _LABEL.fullmatch(name)):  # as Efir names speakers
-            voice, text = name, text.partition(":")[2]
+        name, colon, speech = text.partition(":")
+        is_named = (name := _unescaped(name)) == voice or _LABEL.fullmatch(name)  # as Efir names speakers
+        if colon and is_named and not _unescaped(speech)[:1].strip():
+            voice, text = name, speech
         if tokens := tuple(_tokens(text)):
             yield Line(tokens, voice)
 
@@ -155,8 +162,9 @@ def _tokens(text: str) -> Iterator[Token]:
 
 
 def _unescaped(text: str) -> str:
-    """Only with its semicolon is an entity one: R&reg stays."""
-    return _INVISIBLE.sub("", re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text))
+    """Only a whole name with its semicolon is an entity: R&reg and R&regions; stay."""
+    text = _ENTITY.sub(lambda entity: html5.get(entity[1], entity[0]) if entity[1] else html.unescape(entity[0]), text)
+    return _INVISIBLE.sub("", text)
 
 
 def _unrolled(cues: list[Subtitle]) -> list[Subtitle]:
@@ -170,4 +178,5 @@ def _unrolled(cues: list[Subtitle]) -> list[Subtitle]:
 
 def _repeated(before: Subtitle, cue: Subtitle) -> int:
     old, new = ([line.text for line in one.lines] for one in (before, cue))
-    return next((count for count in range(max(len(new) - 1, 1), 0, -1) if old[-count:] == new[:count]), 0)
+    counts = range(min(max(len(new) - 1, 1), MOST_ROLLING), 0, -1)
+    return next((count for count in counts if old[-count:] == new[:count]), 0)
