@@ -30,8 +30,8 @@ def read_transcript(path: Path) -> Transcript:
     try:
         return from_json(read_text(path))
     except json.JSONDecodeError as error:
-        raise TextFileError(path, f"not Efir's JSON: {error.msg}", error.lineno) from error
-    except (RecursionError, ValueError) as error:
+        raise TextFileError(path, f"not Efir's JSON: {error.msg} in column {error.colno}", error.lineno) from error
+    except ValueError as error:
         raise TextFileError(path, str(error)) from error
 
 

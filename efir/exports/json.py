@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+import orjson
+
 from efir.exports.order import Order
 from efir.transcript import (
     UNDETERMINED,
@@ -22,6 +24,7 @@ from efir.transcript import (
 )
 
 VERSION = 1
+LATEST_S = 10**9  # over thirty years
 
 
 def to_json(order: Order) -> str:
@@ -67,12 +70,13 @@ def _times(part: Word | Turn | Omission) -> dict[str, float]:
 
 def from_json(text: str) -> Transcript:
     """A turn's text and times come from its words. Unknown fields are ignored. Any fault is a ValueError."""
-    document = json.loads(text)
+    document = orjson.loads(text)  # as the archive reads its own: no NaN, infinity or half of a surrogate pair
     if not isinstance(document, dict) or document.get("version") != VERSION:
         raise ValueError(f'not an Efir transcript: it lacks "version": {VERSION}')
     with _reading("the transcript"):
         media, provenance = document.get("media", {}), document.get("provenance", {})
-        turns = list(document["turns"])
+        if not isinstance(turns := document["turns"], list):
+            raise TypeError("its turns are not a list")
         outline = Transcript(
             _ms(document["duration"]),
             (),
@@ -83,21 +87,26 @@ def from_json(text: str) -> Transcript:
                 tuple(Model(one["role"], one["name"], one["revision"]) for one in provenance.get("models", ())),
                 provenance.get("settings", {}),
             ),
-            tuple(Speaker(one["label"], one["name"], one["naming"]) for one in document.get("speakers", ())),
+            tuple(map(_read_speaker, document.get("speakers", ()))),
         )
         _text(outline.media.name)
     return replace(outline, turns=tuple(_read_turn(turn, number) for number, turn in enumerate(turns, 1)))
 
 
+def _read_speaker(speaker: Any) -> Speaker:
+    name = speaker["name"]
+    return Speaker(_text(speaker["label"]), name if name is None else _text(name), speaker["naming"])
+
+
 def _read_turn(turn: Any, number: int) -> Turn:
     with _reading(f"turn {number}"):
-        language = turn.get("language", UNDETERMINED)
+        language = _text(turn.get("language", UNDETERMINED))
         words = tuple(
             Word(
                 _text(word["text"]),
                 *_span(word),
-                word.get("confidence", 1.0),
-                word.get("language", language),
+                float(word.get("confidence", 1.0)),
+                _text(word.get("language", language)),
                 _text(word.get("spoken", "")),
                 tuple(Alternative(_text(one["text"]), float(one["score"])) for one in word.get("alternatives", ())),
             )
@@ -115,7 +124,7 @@ def _reading(part: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise ValueError(f"{part} lacks the field {error}") from error
-    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"{part} is not valid: {error}") from error
 
 
@@ -124,10 +133,12 @@ def _span(part: Any) -> Span:
 
 
 def _ms(seconds: Any) -> int:
-    return round(float(seconds) * 1000)
+    if not 0 <= (time_s := float(seconds)) <= LATEST_S:
+        raise ValueError(f"{time_s:g} is not a time in seconds")
+    return round(time_s * 1000)
 
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{json.dumps(value)} is not a string")
+        raise TypeError(f"{json.dumps(value, ensure_ascii=False)[:60]} is not a string")
     return value

@@ -1,7 +1,6 @@
 """People's edits, made to a copy of the machine's transcript and kept as revisions."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from sqlalchemy import func, select
 
@@ -9,6 +8,7 @@ from efir.kb.database import Database
 from efir.kb.revisions.change import Change
 from efir.kb.revisions.checks import refuse_undoing, retyped
 from efir.kb.revisions.copies import go_over
+from efir.kb.revisions.differences import differing_runs
 from efir.kb.revisions.editing import Edit, changes_since, draft_at, store_edits
 from efir.kb.revisions.records import (
     ConflictError,
@@ -96,9 +96,7 @@ class Revisions:
             # People go on correcting one file, whose words still carry what the machine heard.
             heard = connection.execute(select(turns).filter_by(transcript_id=shown.edited_from)).mappings()
             new = retyped(with_names(transcript.turns, labels), [*old, *(read_turn(dict(row)) for row in heard)])
-            steps = SequenceMatcher(None, with_names(old, names), with_names(new, names), autojunk=False).get_opcodes()
-            runs = [step[1:] for step in steps if step[0] != "equal"]
-            if not runs:
+            if not (runs := differing_runs(with_names(old, names), with_names(new, names))):
                 return None
             change = Change(connection, shown)
             if not force:

@@ -17,9 +17,12 @@ from efir.kb.revisions.records import (
     with_names,
 )
 from efir.kb.revisions.retiming import OVERRUN_MS
-from efir.transcript import Turn, Word, clock
+from efir.transcript import Alternative, Turn, Word, clock
 
-_LANGUAGE = re.compile(r"[a-z]{2,3}(-\w+)*")
+LONGEST_ALTERNATIVE = 1000
+
+# An editor sends a turn back whole, so what the HTTP API refuses is never stored.
+_LANGUAGE = re.compile(r"(?=.{,35}\Z)[a-z]{2,3}(-[A-Za-z0-9]+)*")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -33,6 +36,8 @@ def check_turns(new: Sequence[Turn], earlier: Sequence[TurnRow], later: Sequence
             fault = "a word is blank, or holds a line break or another control character"
         elif not all(_LANGUAGE.fullmatch(str(code)) for code in (turn.language, *(w.language for w in turn.words))):
             fault = "a language is not a code such as uk"
+        elif not all(_is_sound(other) for word in turn.words for other in word.alternatives):
+            fault = "an alternative is not a short line of text with a score from 0 to 1"
         else:
             continue
         raise EditError(f"cannot store the turn at {clock(turn.start_ms)}: {fault}")
@@ -40,6 +45,10 @@ def check_turns(new: Sequence[Turn], earlier: Sequence[TurnRow], later: Sequence
     for one, other in pairwise(starts):
         if new and one > other:
             raise EditError(f"turns must be in order of time, but one at {clock(other)} follows one at {clock(one)}")
+
+
+def _is_sound(other: Alternative) -> bool:
+    return 0 <= other.score <= 1 and len(other.text) <= LONGEST_ALTERNATIVE and not _CONTROL.search(other.text)
 
 
 def labelled(new: Sequence[Turn], old: Sequence[Turn], names: Mapping[str, str]) -> list[Turn]:

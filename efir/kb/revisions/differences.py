@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from rapidfuzz.distance import LCSseq
+
 from efir.folding import aligned
 from efir.transcript import Turn, Word
 
@@ -27,6 +29,18 @@ class _Said(NamedTuple):
     word: Word
     turn: Turn
     opens: bool
+
+
+def differing_runs(before: Sequence[Turn], after: Sequence[Turn]) -> list[tuple[int, int, int, int]]:
+    """Where each run of changed turns starts and stops in `before`, and in `after`."""
+    numbers: dict[Turn, int] = {}
+    old, new = ([numbers.setdefault(turn, len(numbers)) for turn in turns] for turns in (before, after))
+    runs, done, made = [], 0, 0
+    for same in LCSseq.opcodes(old, new).as_matching_blocks():  # the last is empty, and stands at both ends
+        if (done, made) != (same.a, same.b):
+            runs.append((done, same.a, made, same.b))
+        done, made = same.a + same.size, same.b + same.size
+    return runs
 
 
 def differences(before: Sequence[Turn], after: Sequence[Turn]) -> list[Difference]:

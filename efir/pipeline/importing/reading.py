@@ -1,12 +1,13 @@
 """A user's file as a transcript that the archive can hold and the editor can change."""
 
-import json
+import os
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
+import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from efir import __version__
@@ -27,6 +28,7 @@ from efir.textfile import TextFileError
 from efir.transcript import Media, Provenance, Speaker, Transcript, Turn, clock
 
 LONGEST_MS = 1000 * 3_600_000
+MOST_TRACKS = 1000  # and channels
 LIKE_TIMECODE_MS = 3_570_000  # programmes start at 01:00:00 or 10:00:00, after up to 30 s of leader
 _LABEL = re.compile(r"S[1-9]\d{0,3}")
 _OUTLINE = TypeAdapter(Transcript)
@@ -35,21 +37,18 @@ _OUTLINE = TypeAdapter(Transcript)
 def from_json_file(path: Path) -> Transcript:
     transcript = read_transcript(path)
     try:
-        outline = json.dumps(asdict(replace(transcript, turns=())), ensure_ascii=False).encode()
-        _OUTLINE.validate_json(outline, strict=True)
+        _OUTLINE.validate_json(orjson.dumps(replace(transcript, turns=())), strict=True)
         check_turns(transcript.turns, [], [], transcript.duration_ms)
     except ValidationError as error:
         first = error.errors()[0]
         raise TextFileError(path, f"{'.'.join(map(str, first['loc']))} is not valid: {first['msg']}") from error
-    except (EditError, UnicodeError) as error:
+    except (EditError, orjson.JSONEncodeError) as error:
         raise TextFileError(path, str(error)) from error
     if not 0 <= transcript.duration_ms <= LONGEST_MS:
         raise TextFileError(path, "its duration is not valid")
-    if (rate := transcript.media.frame_rate) and not re.fullmatch(r"\d{1,9}(/[1-9]\d{0,8}|\.\d{1,9})?", rate):
-        raise TextFileError(path, "media.frame_rate is not a rate such as 25 or 30000/1001")
-    if transcript.media.air_time and not from_tag(transcript.media.air_time):
-        raise TextFileError(path, "media.air_time is not a date in ISO 8601")
-    return _labelled(transcript, path)
+    if odd := [part for part in transcript.missed if part.end_ms < part.start_ms]:
+        raise TextFileError(path, f"what it missed at {clock(odd[0].start_ms)} ends before it starts")
+    return _labelled(replace(transcript, media=_checked_media(transcript.media, path)), path)
 
 
 def from_cues(
@@ -57,7 +56,7 @@ def from_cues(
 ) -> Transcript:
     if not cues:
         raise TextFileError(path, "it holds no cues with text; Efir imports SRT, WebVTT and its own JSON")
-    facts, length_ms = _facts(media) if media else (Media(path.name), None)
+    facts, length_ms = _facts(media) if media else (Media(os.fsencode(path.name).decode(errors="replace")), None)
     turns = turns_of(cues, language)
     first_ms, last_ms = turns[0].start_ms, turns[-1].end_ms
     is_late = length_ms is not None and last_ms > length_ms + OVERRUN_MS
@@ -80,6 +79,17 @@ def from_cues(
         note(f"it runs to {clock(last_ms)}, but {facts.name} ends at {clock(length_ms)}; is it of another version?")
     provenance = Provenance(__version__, (), {"imported_from": path.suffix.lower().lstrip("."), "language": language})
     return _labelled(Transcript(max(length_ms or 0, last_ms), turns, (), facts, provenance), path)
+
+
+def _checked_media(media: Media, path: Path) -> Media:
+    """With the air time in the one form that the archive sorts and filters by."""
+    if not all(1 <= number <= MOST_TRACKS for number in (media.track, media.channel) if number is not None):
+        raise TextFileError(path, f"media.track and media.channel count from 1 to {MOST_TRACKS}")
+    if media.frame_rate and not re.fullmatch(r"\d{1,9}(/[1-9]\d{0,8}|\.\d{1,9})?", media.frame_rate):
+        raise TextFileError(path, "media.frame_rate is not a rate such as 25 or 30000/1001")
+    if not (air_time := from_tag(media.air_time or "")) and media.air_time:
+        raise TextFileError(path, "media.air_time is not a date in ISO 8601")
+    return replace(media, air_time=air_time)
 
 
 def _timecode_ms(timecode: str, frame_rate: str | None) -> int:
@@ -117,9 +127,8 @@ def _labelled(transcript: Transcript, path: Path) -> Transcript:
         shown[who] = speakers[-1].shown
     if len({one.label for one in speakers if _LABEL.fullmatch(one.label)}) < len(speakers):
         raise TextFileError(path, "each speaker needs a label of their own, such as S1")
-    if odd := [
-        one.name for one in speakers if one.name and (len(one.name) > LONGEST_NAME or not one.name.isprintable())
-    ]:
-        raise TextFileError(path, f"{odd[0][:40]!r} cannot be a speaker's name")
+    for name in filter(None, (one.name for one in speakers)):
+        if len(name) > LONGEST_NAME or not name.isprintable() or name.isspace() or _LABEL.fullmatch(name):
+            raise TextFileError(path, f"{name[:40]!r} cannot be a speaker's name")
     turns = tuple(replace(turn, speaker=shown[turn.speaker]) for turn in transcript.turns)
     return replace(transcript, turns=turns, speakers=tuple(speakers))
