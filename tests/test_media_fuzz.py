@@ -1,6 +1,7 @@
 """Whatever has happened to a file or a stream, there is a result or a refusal."""
 
 import errno
+import gc
 import io
 import json
 import os
@@ -15,6 +16,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from media_files import RATE, Track, bursts, join, mutated, onsets, patch, read, write
@@ -135,6 +137,20 @@ def test_nor_can_many_gaps_add_up_to_them(tmp_path):
         assert 3000 < sum(map(len, reader.blocks())) / RATE < 4300
 
 
+def test_gaps_leave_no_resamplers_behind(tmp_path):
+    def graphs():
+        return sum(type(one) is av.filter.Graph for one in gc.get_objects())
+
+    path = write(tmp_path / "a.mkv", Track(bursts(10, 9.6), "mp2", retime=lambda t: t + 0.2 * (max(t, 0) // 0.5)))
+    gc.disable()
+    try:
+        before, result = graphs(), read(path)
+        assert graphs() <= before + 1
+    finally:
+        gc.enable()
+    assert result.onsets == approx([13.4], abs=0.003)
+
+
 def test_a_wrong_timestamp_next_to_lost_packets(tmp_path):
     track = Track(bursts(6, 1, 5), "mp2", retime=lambda t: None if 2.1 < t < 2.4 else t)
     path = write(tmp_path / "a.ts", track, options={"pes_payload_size": "0"})
@@ -144,6 +160,19 @@ def test_a_wrong_timestamp_next_to_lost_packets(tmp_path):
     data[starts[round(2.1 / 0.024)] + 10] += 2
     path.write_bytes(data)
     assert read(path).onsets == approx([1, 5], abs=0.05)
+
+
+def test_a_chained_ogg_is_followed_from_format_to_format(tmp_path):
+    tracks = Track(bursts(2, 1), "libopus"), Track([bursts(2, 1)] * 2, "libopus"), Track(bursts(2, 1), "flac", RATE)
+    links = [write(tmp_path / f"{number}.ogg", track) for number, track in enumerate(tracks)]
+    result = read(join(tmp_path / "a.ogg", *links, links[0]))
+    assert result.onsets == approx([1, 3, 5, 7], abs=0.03)
+    assert [kind for kind, *_ in result.spans] == ["gap"] * 3
+
+
+def test_absurd_tags_are_dropped(tmp_path):
+    tags = {"time_reference": "9" * 5000, "timecode": "99:99:99:99"}
+    assert read(write(tmp_path / "a.mkv", Track(bursts(1)), tags=tags)).media.start_timecode is None
 
 
 def test_an_absurd_length_is_not_believed(tmp_path):

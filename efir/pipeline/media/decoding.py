@@ -1,6 +1,6 @@
-"""Packets to frames, carrying on past damage and past a transport stream's change of track."""
+"""Packets to frames, carrying on past damage and past a change of track."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -24,9 +24,12 @@ FAMILIES = {"mp1": "MPEG audio", "mp2": "MPEG audio", "mp3": "MPEG audio", "ac3"
 CHECKSUMMED_CODECS = {"ac3", "eac3", "flac"}
 RATES = range(4_000, 1_536_001)  # Hz. By a damaged header, a second of audio could last for days
 MAX_DEMUX_ERRORS = 1000  # in a row; a demuxer that fails this often is no longer moving
+USUAL_BIT_RATE = 128_000
 LOWEST_BIT_RATE = 8_000  # of MP3; a damaged header may claim less
 BREAK_S = 0.5  # a smaller step of the clock cannot hide a word on another track
 TS_PACKET_BYTES = 188
+OGG_LINK = b"OggS\0\2"  # the first page of a stream
+OGG_REACH_BYTES = 3 * 2**16  # pages are under 64 KiB
 TABLE_PERIOD_S = 0.5  # DVB repeats the list of tracks at least this often
 
 Packet = av.Packet
@@ -108,13 +111,39 @@ def decode(
     followed: tuple[Identity, ...] = (),
 ) -> Iterator[Event]:
     """All of one track, and in a transport stream whatever stands in for it while it is absent."""
+    link = yield from _track(source, container, stream, choose, followed)
+    while link:  # FFmpeg cannot follow a chained Ogg to another rate, layout or codec
+        source, link = source.part(link, source.size, "ogg"), None
+        with ExitStack() as stack:
+            try:
+                container = stack.enter_context(source.open())
+                playable = [track for track in container.streams.audio if track.codec_context]
+            except MediaError:
+                playable = []
+            if not playable:
+                yield Damage(source.size / (USUAL_BIT_RATE / 8))
+                return
+            yield Handover("the audio carries on in another format")
+            link = yield from _track(source, container, choose(source, playable), choose, ())
+
+
+def _track(
+    source: Source,
+    container: InputContainer,
+    stream: AudioStream,
+    choose: TrackChooser,
+    followed: tuple[Identity, ...],
+) -> Generator[Event, None, int | None]:
+    """Returns the offset of the link of a chained Ogg at which it had to stop."""
+    link = None
     if stream.codec_context.codec.canonical_name in CHECKSUMMED_CODECS:
         stream.codec_context.options = {"err_detect": "crccheck+explode"}
     if format_of(container) in UNTIMED_FORMATS:
         yield from _untimed(source, container, stream)
     else:
-        yield from _timed(source, container, stream, choose, (*followed, _identity(stream)))
+        link = yield from _timed(source, container, stream, choose, (*followed, _identity(stream)))
     yield from frames(stream, None) or ()
+    return link
 
 
 def _timed(
@@ -123,13 +152,18 @@ def _timed(
     stream: AudioStream,
     choose: TrackChooser,
     followed: tuple[Identity, ...],
-) -> Iterator[Event]:
-    transport = format_of(container) == "mpegts"
+) -> Generator[Event, None, int | None]:
+    transport, chained = format_of(container) == "mpegts", format_of(container) == "ogg"
     siblings = {_identity(track) for track in container.streams.audio}
     tick_s = float(stream.time_base or 0)
     unread_from, expected_s = 0, None
     lost_s: float | None = None
+    page = 0
     for packet in packets(container, [stream]):
+        if chained and packet is not None:
+            page = packet.pos or page
+        elif chained and (found := source.read(page + 1, OGG_REACH_BYTES).find(OGG_LINK)) >= 0:
+            return page + 1 + found
         if packet is None or (decoded := frames(stream, packet, tick_s)) is None:
             lost_s = (lost_s or 0) + ((packet.duration or 0) * tick_s if packet else 0)
             continue
@@ -153,6 +187,7 @@ def _timed(
             yield event
     if lost_s is not None:
         yield Damage(lost_s)
+    return None
 
 
 def _stand_in(
@@ -201,7 +236,9 @@ def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> 
     next_position, tags_end = None, 0
 
     def bytes_per_s() -> float:
-        return good_bytes / good_s if good_s else max(stream.codec_context.bit_rate or 128_000, LOWEST_BIT_RATE) / 8
+        return (
+            good_bytes / good_s if good_s else max(stream.codec_context.bit_rate or USUAL_BIT_RATE, LOWEST_BIT_RATE) / 8
+        )
 
     adts = format_of(container) == "aac"
     for packet in _adts_packets(source) if adts else packets(container, [stream]):

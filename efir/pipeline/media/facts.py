@@ -14,7 +14,8 @@ from efir.air_time import from_tag
 AIR_TIME_TAGS = ("com.apple.quicktime.creationdate", "date_recorded", "date", "creation_time", "modification_date")
 EPOCHS = ("1969-12-31", "1970-01-01", "2001-01-01T00:00:00")  # Unix in any time zone, and Matroska
 
-_TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d{2,3})")
+_TIMECODE = re.compile(r"(\d\d:[0-5]\d:[0-5]\d)([:;.])(\d{2,3})", re.ASCII)
+_SAMPLE_COUNT = re.compile(r"\d{1,20}", re.ASCII)  # 64 bits
 
 
 def pictures(container: InputContainer) -> list[VideoStream]:
@@ -35,7 +36,7 @@ def start_timecode(container: InputContainer, audio: AudioStream) -> str | None:
             return f"{match[1]}{':' if match[2] == ':' else ';'}{match[3]}"
     samples = _folded(container.metadata).get("time_reference", "")
     # Zero is what a BWF holds when nobody set it.
-    if samples.isdecimal() and int(samples) and audio.codec_context.sample_rate:
+    if _SAMPLE_COUNT.fullmatch(samples) and int(samples) and audio.codec_context.sample_rate:
         seconds, ms = divmod(int(samples) * 1000 // audio.codec_context.sample_rate, 1000)
         return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{ms:03}"
     return None

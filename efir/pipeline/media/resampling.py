@@ -19,13 +19,14 @@ class Chunk(NamedTuple):
 
 
 class _Run:
-    """Consecutive frames of one format."""
+    """Frames of one format. It lasts through gaps, for PyAV frees a resampler's memory only at garbage collection."""
 
     def __init__(self, first: AudioFrame) -> None:
         self.names = tuple(channel.name for channel in first.layout.channels)
         self._format, self._rate, self._layout = first.format.name, first.sample_rate, first.layout
         self._fifo = av.AudioFifo()
         self._resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, threads=1)
+        self._given = 0
 
     def fits(self, frame: AudioFrame) -> bool:
         return frame.sample_rate == self._rate and frame.layout == self._layout and frame.format.name == self._format
@@ -36,6 +37,11 @@ class _Run:
         self._fifo.write(frame)
         return self._fifo.samples >= batch_s * self._rate
 
+    @property
+    def held(self) -> int:
+        """At 16 kHz, about a millisecond after a `take`."""
+        return round(self._fifo.samples_written * SAMPLE_RATE / self._rate) - self._given
+
     def take(self, *, last: bool) -> Chunk:
         try:
             frames = self._resampler.resample(batch) if (batch := self._fifo.read()) else []
@@ -44,6 +50,7 @@ class _Run:
             raise MediaError(f"cannot convert audio of {len(self.names)} channels at {self._rate} Hz") from error
         packed = np.concatenate([np.zeros(0, np.float32), *(f.to_ndarray()[0] for f in frames if f)])
         packed[~np.isfinite(packed)] = 0
+        self._given += len(packed) // len(self.names)
         return Chunk(self.names, np.clip(packed.reshape(-1, len(self.names)).T, -1, 1, order="C"))
 
 
@@ -51,13 +58,16 @@ def resample(placed: Iterable[tuple[AudioFrame, float | None]], batch_s: float =
     """A frame that comes with a time is preceded by silence up to that time."""
     run, written = None, 0
     for frame, start_s in placed:
-        if run and (start_s is not None or not run.fits(frame)):
+        if run and not run.fits(frame):
             yield (chunk := run.take(last=True))
             run, written = None, written + chunk.samples.shape[1]
         run = run or _Run(frame)
-        while start_s is not None and (count := min(round(start_s * SAMPLE_RATE) - written, BATCH_S * SAMPLE_RATE)) > 0:
-            yield Chunk(run.names, np.zeros((len(run.names), count), np.float32))
-            written += count
+        if start_s is not None:
+            yield (chunk := run.take(last=False))
+            written += chunk.samples.shape[1]
+            while (count := min(round(start_s * SAMPLE_RATE) - run.held - written, BATCH_S * SAMPLE_RATE)) > 0:
+                yield Chunk(run.names, np.zeros((len(run.names), count), np.float32))
+                written += count
         if run.add(frame, batch_s):
             yield (chunk := run.take(last=False))
             written += chunk.samples.shape[1]

@@ -92,9 +92,9 @@ class Source:
     def size(self) -> int:
         return self.end - self.start
 
-    def part(self, start: int, end: int) -> "Source":
-        """Only a transport stream can be cut anywhere. Left to guess, FFmpeg takes a scrap of one for MPEG-PS."""
-        return Source(self.path, self.start + start, self.start + end, "mpegts")
+    def part(self, start: int, end: int, format: str = "mpegts") -> "Source":
+        """Left to guess, FFmpeg takes a scrap of a transport stream for MPEG-PS."""
+        return Source(self.path, self.start + start, self.start + end, format)
 
     def read(self, offset: int, size: int) -> bytes:
         with _plain_errors(), _Window(self.path, self.start + offset, self.end, buffering=0) as file:

@@ -19,6 +19,7 @@ from efir.pipeline.media.resampling import resample
 from efir.pipeline.media.source import Source, format_of
 
 EXCERPT_S = 3.0
+BATCH_S = 0.25  # each excerpt leaves buffers of this size to the garbage collector
 ENOUGH_EXCERPTS = 16  # if a main track has spoken by then
 MAX_EXCERPTS = 256  # all of 13 minutes, or 3 s in every 84 s of six hours
 MIN_SPEECH_S = 0.4  # in an excerpt; music sets the detector off for a frame or two
@@ -75,7 +76,7 @@ def _is_secondary(stream: AudioStream) -> bool:
 
 
 def _speech_s(decoded: list[AudioFrame], detect_speech: DetectSpeech) -> float:
-    blocks = mix(resample((frame, None) for frame in decoded), detect_speech)
+    blocks = mix(resample(((frame, None) for frame in decoded), BATCH_S), detect_speech)
     count = sum(int((detect_speech(block) > 0.5).sum()) for block in blocks if lively(block[None]))
     speech_s = count * FRAME / SAMPLE_RATE
     return speech_s if speech_s >= MIN_SPEECH_S else 0.0
@@ -112,7 +113,7 @@ def _excerpt(container: InputContainer, tracks: list[AudioStream], from_s: float
     excerpt: dict[int, list[AudioFrame]] = {}
     seconds = {track.index: 0.0 for track in tracks}
     for packet in packets(container, tracks):
-        if packet is None or (packet.pts is not None and packet.pts * packet.time_base < from_s):
+        if packet is None or (packet.pts is not None and packet.pts * (packet.time_base or 0) < from_s):
             continue
         index = packet.stream.index
         for frame, _, duration_s in frames(packet.stream, packet) or ():
