@@ -1,7 +1,7 @@
 """Builds Parakeet's int8 graphs from its safetensors.
 
 A call sees one utterance, so there are no masks. Pointwise convolutions are MatMuls, Q, K and V share one,
-batch norms are folded, and the relative-position projections are computed here, once.
+batch norms are folded, idle units are left out, and the relative-position projections are computed here, once.
 """
 
 import json
@@ -27,6 +27,7 @@ from efir.recognizer.parakeet.layout import (
     UPPER_LAYERS,
     WIDTH,
 )
+from efir.recognizer.parakeet.pruning import pruned
 
 HEAD_WIDTH = WIDTH // HEADS
 EPSILON = 1e-5
@@ -158,11 +159,12 @@ def _swish(graph: Graph, x: str) -> str:
 
 
 def _feed_forward(graph: Graph, project: Projection, tensors: Tensors) -> str:
-    x = _swish(graph, project(tensors["linear1.weight"]))
+    inward, outward, bias = pruned(tensors["linear1.weight"], tensors["linear2.weight"])
+    x = _swish(graph, project(inward))
     # A few frames have huge activations here. Levelling the frames first cuts the encoder's error by a quarter.
     peak = graph.op("Max", graph.op("ReduceMax", x, axes=[-1]), SWISH_DEPTH)
     levelled = graph.op("Mul", x, graph.op("Reciprocal", peak))
-    return graph.op("Mul", graph.linear(levelled, tensors["linear2.weight"] * 0.5), peak)
+    return graph.op("Add", graph.op("Mul", graph.linear(levelled, outward * 0.5), peak), bias * 0.5)
 
 
 def _attention(graph: Graph, project: Projection, positions: Positions, tensors: Tensors) -> str:
@@ -176,9 +178,10 @@ def _attention(graph: Graph, project: Projection, positions: Positions, tensors:
 
     angles = np.outer(np.arange(MAX_FRAMES, -MAX_FRAMES, -1), 10_000 ** -np.arange(0, 1, 2 / WIDTH))
     sinusoids = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, WIDTH).astype(np.float32)
-    table = (sinusoids @ tensors["relative_k_proj.weight"].T).reshape(-1, HEADS, HEAD_WIDTH).transpose(1, 0, 2)
-    table_part = graph.op("Slice", table, positions.first, positions.stop, [1])
-    by_distance = graph.op("com.microsoft.FusedMatMul", graph.op("Add", query, position_bias), table_part, transB=1)
+    levels, steps = graph.quantised((sinusoids @ tensors["relative_k_proj.weight"].T).reshape(-1, HEAD_WIDTH))
+    table = [part.reshape(len(part), -1, HEADS).transpose(2, 0, 1) for part in (levels, steps[None])]
+    table_part = [graph.op("Slice", part, positions.first, positions.stop, [2]) for part in table]
+    by_distance = graph.op("com.microsoft.DynamicQuantizeMatMul", graph.op("Add", query, position_bias), *table_part)
     # [T, 2T] read from offset T in rows of 2T - 1 puts the distance i - j at [i, j].
     flat = graph.op("Slice", graph.op("Reshape", by_distance, [HEADS, -1]), positions.frames, [TO_END], [1])
     by_position = graph.op("Slice", graph.op("Reshape", flat, positions.skewed_shape), [0], positions.frames, [3])
@@ -208,11 +211,13 @@ def _prediction(graph: Graph, tensors: Tensors) -> None:
     def linear(x: str, name: str) -> str:
         return graph.linear_by_row(x, tensors[name.format("weight")], tensors[name.format("bias")])
 
-    x = graph.op("Gather", tensors["embedding.weight"], graph.input("tokens", ["batch"], np.int64))
+    # The first layer's input depends on the piece alone, so it is looked up: a step's time goes on reading weights.
+    table = tensors["embedding.weight"] @ tensors["lstm.weight_ih_l0"].T + tensors["lstm.bias_ih_l0"]
+    x = graph.op("Gather", table, graph.input("tokens", ["batch"], np.int64))
     old = graph.ops("Split", 4, graph.input("state", ["batch", 4 * JOINT_WIDTH]), axis=1)
     new = []
     for index, (output, cell) in enumerate([old[:2], old[2:]]):
-        gates = graph.op("Add", linear(x, f"lstm.{{}}_ih_l{index}"), linear(output, f"lstm.{{}}_hh_l{index}"))
+        gates = graph.op("Add", linear(x, "lstm.{}_ih_l1") if index else x, linear(output, f"lstm.{{}}_hh_l{index}"))
         admit, keep, candidate, emit = graph.ops("Split", 4, gates, axis=1)
         admitted = graph.op("Mul", graph.op("Sigmoid", admit), graph.op("Tanh", candidate))
         cell = graph.op("Add", graph.op("Mul", graph.op("Sigmoid", keep), cell), admitted)

@@ -31,7 +31,7 @@ from efir.transcript import Model, Span, Word
 WEIGHTS = Weights(
     "nvidia/parakeet-tdt-0.6b-v3", "541d1f99c6b0c3cd0b11a95167540bb8edefd82b", ("tokenizer.json", "model.safetensors")
 )
-GRAPH_VERSION = 1  # raise it with any change to what conversion.py writes
+GRAPH_VERSION = 2  # raise it with any change to what conversion.py writes, the idle units included
 
 
 class Upper(NamedTuple):
