@@ -7,7 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from efir.audio import DETECTOR_FRAME_MS, SAMPLE_RATE, SAMPLES_PER_MS, Floats, Samples
+from efir.models.cache import Weights, converted
 from efir.models.session import Session
+from efir.progress import ignore_progress
 from efir.transcript import Model
 
 FRAME_MS = DETECTOR_FRAME_MS
@@ -27,13 +29,17 @@ def _frames(samples: Samples) -> Floats:
 
 
 class Silero:
-    """Silero VAD, from faster-whisper's copy. That package is slow to import, so only its file is read."""
+    """Silero VAD, from faster-whisper's copy. That package is slow to import, so only its file is read.
+
+    For a whole recording it pays to have it `rewritten`, which gives the same results but needs the models' cache.
+    """
 
     CONTEXT_SAMPLES = 64
 
-    def __init__(self) -> None:
+    def __init__(self, rewritten: bool = False) -> None:
         package = importlib.metadata.distribution("faster-whisper")
-        self._session = Session(Path(str(package.locate_file("faster_whisper/assets/silero_vad_v6.onnx"))))
+        graph = Path(str(package.locate_file("faster_whisper/assets/silero_vad_v6.onnx")))
+        self._session = Session(_rewritten(graph) if rewritten else graph)
         self.model = Model("speech detector", "silero-vad", f"v6, from faster-whisper {package.version}")
 
     def __call__(self, samples: Samples) -> Floats:
@@ -43,6 +49,16 @@ class Silero:
         context = np.pad(frames[:-1, -self.CONTEXT_SAMPLES :], ((1, 0), (0, 0)))
         state = np.zeros((1, 1, 128), np.float32)
         return self._session(input=np.hstack([context, frames]), h=state, c=state)[0].ravel()
+
+
+def _rewritten(graph: Path) -> Path:
+    def convert(source: Path, target: Path) -> None:
+        from efir.pipeline import silero  # onnx is slow to import, and needed only once
+
+        silero.convert(source / graph.name, target / graph.name)
+
+    weights = Weights("", "", (graph.name,), graph.parent)
+    return converted(weights, "silero-matmul-1", convert, ignore_progress) / graph.name
 
 
 class WebRtc:

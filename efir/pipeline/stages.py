@@ -55,7 +55,7 @@ class Loader:
         with self._lock:
             if self._stages is None:
                 try:
-                    detector = WebRtc() if self._settings.detector == "webrtc" else self.silero
+                    detector = WebRtc() if self._settings.detector == "webrtc" else Silero(rewritten=True)
                     recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
                     name = self._settings.punctuator
                     punctuator = None if name.lower() == "none" else Punctuator(name, progress)
