@@ -1,12 +1,11 @@
 """The encoder in two halves, and its int8 graphs for the CPU."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from efir.audio import Floats, Samples
-from efir.models.session import Session
+from efir.models.session import LargeSession
 from efir.recognizer.parakeet.features import power_spectrum
 
 
@@ -30,7 +29,7 @@ class LowerHalf:
     """Layers 1-6. The diarizer reads them, whichever the recognizer is."""
 
     def __init__(self, graphs: Path) -> None:
-        self._session = Session(graphs / "lower.onnx")
+        self._session = LargeSession(graphs / "lower.onnx")
 
     def __call__(self, samples: Samples) -> Lower:
         log_mel, *layers = (output[0] for output in self._session(power=power_spectrum(samples)[None]))
@@ -39,15 +38,11 @@ class LowerHalf:
 
 class Int8Encoder:
     def __init__(self, graphs: Path) -> None:
-        # The largest graph loads on another core, while the first chunks are read and pass through the lower half.
-        loader = ThreadPoolExecutor(1)
-        self._upper = loader.submit(Session, graphs / "upper.onnx")
-        loader.shutdown(wait=False)
-        self._lower = LowerHalf(graphs)
+        self._lower, self._upper = LowerHalf(graphs), LargeSession(graphs / "upper.onnx")
 
     def lower(self, samples: Samples) -> Lower:
         return self._lower(samples)
 
     def upper(self, hidden: Floats) -> Floats:
-        encoded: Floats = self._upper.result()(hidden=hidden[None])[0][0]
+        encoded: Floats = self._upper(hidden=hidden[None])[0][0]
         return encoded
