@@ -24,7 +24,7 @@ PHRASE_PAUSE_MS = 250
 UNSURE = (0.85, 0.5)  # the mean confidence under which a phrase is tried in one other language, and in a second
 SWITCH_GAIN = 0.5  # by which the other language must be likelier, as a natural logarithm
 SWITCH_CONFIDENCE = 0.8  # and how sure of it the recognizer must be: in noise, one poor hearing often beats another
-# A phrase is not tried again if so many of its words, and such a share, are this sure and this typical of its language.
+# A phrase is plain if so many of its words, and such a share, are this sure and this typical of its language.
 PLAIN_WORDS, PLAIN_SHARE, PLAIN_CONFIDENCE, PLAIN_ODDS = 2, 0.3, 0.9, 3.0
 KEPT_LETTERS = 0.7  # a shorter hearing is likelier only because it dropped words
 
@@ -54,33 +54,42 @@ def may_have_drifted(words: Sequence[Word], turn: Span, heard_with: Sequence[Wor
 
 
 def with_switches(words: Sequence[Word], turn: Span, prepared: Any, recognizer: Recognizer[Any, Any]) -> list[Word]:
-    return [
-        word for span, phrase in _phrases(words, turn) for word in _best_hearing(phrase, span, prepared, recognizer)
-    ]
+    phrases = list(_phrases(words, turn))
+    heard = {at: phrase for at, (_, phrase) in enumerate(phrases)}
+    unsure = [at for at, phrase in heard.items() if _tries(phrase)]
+    plain = [at for at in unsure if _is_plain(heard[at])]
+    # Where one phrase proves to have been rewritten, those that look plain may have been too.
+    for group in ([at for at in unsure if at not in plain], plain):
+        switched = {at: again for at in group if (again := _switched(*phrases[at], prepared, recognizer))}
+        if not switched:
+            break
+        heard |= switched
+    return [word for phrase in heard.values() for word in phrase]
 
 
-def _best_hearing(
-    phrase: Sequence[Word], span: Span, prepared: Any, recognizer: Recognizer[Any, Any]
-) -> Sequence[Word]:
+def _tries(phrase: Sequence[Word]) -> int:
     # A word or two alone are often a name, which is unsure in any language.
-    tries = sum(mean_confidence(phrase) < unsure for unsure in (UNSURE[1:] if len(phrase) < 3 else UNSURE))
-    if not tries or _is_plainly_in(language := language_of(phrase), phrase):
-        return phrase
+    return sum(mean_confidence(phrase) < unsure for unsure in (UNSURE[1:] if len(phrase) < 3 else UNSURE))
+
+
+def _switched(span: Span, phrase: Sequence[Word], prepared: Any, recognizer: Recognizer[Any, Any]) -> list[Word] | None:
+    """The phrase in another language, if that is the better hearing."""
+    language = language_of(phrase)
 
     def is_switch(again: list[Word]) -> bool:
         is_better = gain(phrase, again) > SWITCH_GAIN and mean_confidence(again) >= SWITCH_CONFIDENCE
         return is_better and language_of(again) != language
 
-    for other in [other for other in MAIN_LANGUAGES if other != language][:tries]:
+    for other in [other for other in MAIN_LANGUAGES if other != language][: _tries(phrase)]:
         (again,) = recognizer.decode([recognizer.encode(prepared, [span], other)], is_switch)
         if is_switch(again):
             return again
-    return phrase
+    return None
 
 
-def _is_plainly_in(language: str, phrase: Sequence[Word]) -> bool:
-    """Speech that was rewritten from another language does not give sure words that only this one has."""
-    sign = {"uk": 1, "ru": -1}.get(language, 0)
+def _is_plain(phrase: Sequence[Word]) -> bool:
+    """Speech that was rewritten from another language seldom gives sure words that only this one has."""
+    sign = {"uk": 1, "ru": -1}.get(language_of(phrase), 0)
     own = [
         word
         for word in phrase
