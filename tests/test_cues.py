@@ -100,6 +100,21 @@ def test_cues_break_at_sentences_and_lines_are_balanced():
     ]
 
 
+def test_a_long_fast_sentence_is_divided_at_its_words_own_times():
+    source = said((" ".join(f"слово{number}і" for number in range(100)), 1000, 250))
+    starts = {word.text: word.start_ms for word in source.words}
+    cues = build_cues(source, ExportOptions())
+    check_speech(cues, source, PROFILES["default"])
+    assert len(cues) > 10
+    assert all(0 <= starts[cue.lines[0].split()[0]] - cue.start_ms <= 500 for cue in cues)
+
+
+@pytest.mark.parametrize("pair", ["Володимир Зеленський", "обласної адміністрації"])
+def test_a_name_and_an_adjective_stay_with_the_next_word(pair):
+    (cue,) = shown(transcript(f"Учора ввечері {pair} нагородив бійців."))
+    assert "\n" in cue and pair in cue
+
+
 def test_a_short_sentence_joins_its_neighbour_and_does_not_flash():
     assert shown(transcript("Так. Ми це знаємо напевно.")) == ["Так. Ми це знаємо напевно."]
 
@@ -144,6 +159,12 @@ def test_a_cue_takes_the_time_after_it_and_then_the_time_before():
 def test_a_short_gap_is_closed_to_two_frames(rate, gap_ms):
     source = replace(said(("Хто це був?", 0), ("Це був я.", 1700)), media=Media(frame_rate=rate))
     assert times(source)[0] == (0, 1700 - gap_ms)
+
+
+def test_a_profile_can_ask_for_no_gap_or_a_whole_second():
+    source = said(("Хто це був?", 0), ("Це був я.", 2200), ("Ну й добре.", 4700))
+    profile = Profile(gap_frames=0, close_gaps_under_ms=1000)
+    assert times(source, profile=profile) == [(0, 2200), (2200, 3500), (4700, 6000)]
 
 
 def test_a_streams_cues_stay_between_its_first_word_and_its_end():

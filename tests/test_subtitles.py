@@ -1,6 +1,7 @@
 """Each format, read back by another project's parser."""
 
 import io
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ import pysubs2
 import pytest
 from factories import transcript, transcripts, words
 from hypothesis import given, settings
+from media_files import Track, read, silence, write
 from ttconv import model
 from ttconv.imsc import reader as ttml_reader
 from ttconv.srt import reader as srt_reader
@@ -110,6 +112,21 @@ def test_ttml_declares_its_profile_and_languages():
     root, language = ElementTree.fromstring(written(source, "ttml")[0]), "{http://www.w3.org/XML/1998/namespace}lang"
     assert root.findtext(".//{*}conformsToStandard") == "urn:ebu:tt:distribution:2014-01"
     assert [one.get(language) for one in (root, *root.findall(".//{*}p"))] == ["uk", None, None, "en"]
+
+
+def test_ttml_keeps_to_the_values_of_ebu_tt_d():
+    root = ElementTree.fromstring(written(at(3_600_000, start_timecode="10:00:00:00"), "ttml")[0])
+    values = {name.rpartition("}")[2]: value for one in root.iter() for name, value in one.attrib.items()}
+    assert (values["timeBase"], values["begin"], values["end"]) == ("media", "01:00:00.000", "01:00:01.600")
+    assert all(re.fullmatch(r"\d+% \d+%", values[name]) for name in ("origin", "extent"))
+    assert all(re.fullmatch("#[0-9A-F]{6}", values[name]) for name in ("color", "backgroundColor"))
+
+
+def test_an_mxfs_timecode_is_added_to_stl_once_and_never_to_vtt(tmp_path):
+    path = write(tmp_path / "tape.mxf", Track(silence(1)), video=1, tags={"timecode": "10:00:00:00"})
+    source = replace(at(2000), media=read(path).media)
+    assert in_and_out(written(source, "stl")[0])[0] == (10, 0, 2, 0)
+    assert read_back(source, "stl")[0][0] == read_back(source, "vtt")[0][0] == 2000
 
 
 def test_stl_reports_each_stand_in():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from factories import SAMPLE_WORDS, sample
-from media_files import Track, music, silence, tone, write
+from media_files import RATE, Track, music, silence, tone, write
 
 import efir
 from efir import streams
@@ -31,9 +31,23 @@ def test_times_hold_across_music_and_silence(transcriber, tmp_path):
     assert [word.start_ms for word in transcript.words if word.spoken == "у"] == pytest.approx(starts, abs=250)
 
 
-def test_speech_over_a_music_bed(transcriber, tmp_path):
+@pytest.mark.parametrize(("before_s", "after_s"), [(0, 0.4), (0.5, 2)])
+def test_digital_silence_around_a_short_phrase_loses_no_word(transcriber, tmp_path, before_s, after_s):
+    padded = np.r_[silence(before_s), sample()[4800:35_200], silence(after_s)]
+    assert folded_words(transcriber.transcribe(write(tmp_path / "a.wav", Track(padded))).text) == SAMPLE_WORDS[:5]
+
+
+def test_a_report_by_telephone(transcriber, tmp_path):
+    hertz = np.fft.rfftfreq(len(sample()), 1 / RATE)
+    narrow = np.fft.irfft(np.fft.rfft(sample()) * ((hertz > 300) & (hertz < 3400)))
+    transcript = transcriber.transcribe(write(tmp_path / "call.wav", Track(narrow, "pcm_alaw", 8000)))
+    assert folded_words(transcript.text) == SAMPLE_WORDS
+
+
+@pytest.mark.parametrize("speech_db", [5, 0])
+def test_speech_over_a_music_bed(transcriber, tmp_path, speech_db):
     bed = np.resize(music(10), len(sample()))
-    mixed = (sample() + bed * sample().std() / bed.std() / 1.8) / 2
+    mixed = (sample() + bed * sample().std() / bed.std() / 10 ** (speech_db / 20)) / 3
     heard = folded_words(transcriber.transcribe(write(tmp_path / "bed.wav", Track(mixed))).text)
     assert len(set(SAMPLE_WORDS) - set(heard)) <= 2
 
@@ -72,9 +86,15 @@ def test_webrtc_as_the_detector():
     assert transcript.provenance.models[0].name == "webrtc-vad"
 
 
-def test_whisper_as_the_recognizer():
-    transcript = efir.transcribe(SAMPLE, efir.Settings(recognizer="whisper", model="base", language="uk"))
-    assert "погода" in transcript.text
+def test_whisper_writes_nothing_over_music_or_room_tone_and_keeps_its_times(tmp_path):
+    room = np.random.default_rng(0).normal(0, 0.01, 10 * RATE)
+    first, second = np.split(sample(), [16 * 4320])
+    path = write(tmp_path / "show.wav", Track(np.r_[first, music(20), room, second, room], rate=RATE))
+    transcript = efir.transcribe(path, efir.Settings(recognizer="whisper", model="base", diarizer="none"))
+    assert "погода" in transcript.text and "країни" in transcript.text
+    before, after = ([word for word in transcript.words if (word.start_ms > 4320) == late] for late in (False, True))
+    assert before[-1].end_ms < 4800 and after[-1].end_ms < 39_000
+    assert after[0].start_ms == pytest.approx(34_640, abs=500)
     assert "openai/whisper-base" in [model.name for model in transcript.provenance.models]
 
 
