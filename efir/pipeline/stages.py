@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -32,12 +33,12 @@ class Stages(NamedTuple):
     recognizer: Recognizer[Any, Any]
     diarizer: Diarizer | None
     lower_half: Callable[[Samples], Lower] | None  # for a diarizer that needs it beside another recognizer
-    punctuator: Punctuator | None = None
+    punctuator: Callable[[], Punctuator | None]  # it is needed last, and may load only when called
 
     @property
     def models(self) -> tuple[Model, ...]:
         voices = [self.diarizer.embedder] if self.diarizer else []
-        marks = [self.punctuator.bundle.model] if self.punctuator else []
+        marks = [punctuator.bundle.model] if (punctuator := self.punctuator()) else []
         return (self.detector.model, self.recognizer.model, *voices, *marks)
 
 
@@ -57,8 +58,7 @@ class Loader:
                 try:
                     detector = WebRtc() if self._settings.detector == "webrtc" else Silero(rewritten=True)
                     recognizer, lower_half = self._recognizer(progress), self._lower_half(progress)
-                    name = self._settings.punctuator
-                    punctuator = None if name.lower() == "none" else Punctuator(name, progress)
+                    punctuator = self._punctuator(progress)
                     self._stages = Stages(detector, recognizer, self._diarizer(progress), lower_half, punctuator)
                 except ModelError as error:
                     self._stages = error
@@ -98,6 +98,13 @@ class Loader:
                 return Pyannote(folder)
             case "none":
                 return None
+
+    def _punctuator(self, progress: ProgressHook) -> Callable[[], Punctuator | None]:
+        """Any but the shipped one may fail to load, and must do so before the work starts."""
+        if (name := self._settings.punctuator).lower() == "efir":
+            return cache(Punctuator)
+        punctuator = None if name.lower() == "none" else Punctuator(name, progress)
+        return lambda: punctuator
 
     def _lower_half(self, progress: ProgressHook) -> LowerHalf | None:
         settings = self._settings

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +15,7 @@ from efir.knowledge import Knowledge
 from efir.knowledge.guide import Guide
 from efir.knowledge.lexicon import Lexicon
 from efir.pipeline.checkpoints import Checkpoints
-from efir.pipeline.chunks import cut_chunks
+from efir.pipeline.chunks import Chunk, cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speakers import assign_speakers
 from efir.pipeline.stages import Loader, Stages
@@ -31,6 +31,7 @@ from efir.streams import Streams, usable_cores
 from efir.transcript import Omission, Provenance, Transcript
 
 DECODED_TOGETHER = 4  # chunks; this halves the decoder's time, and more would leave cores idle at a file's end
+SMALL_BATCHES = 6  # after about six minutes that end matters less, and the batches are twice as large
 GPU_BATCH = 8  # more streams than cores: they wait for the GPU, and their calls make its batches
 READ_AHEAD_MS = 240_000  # further than the reader gets ahead of the encoder on a few cores
 
@@ -53,10 +54,18 @@ class Transcriber:
 
     def load(self, progress: ProgressHook = ignore_progress) -> Stages:
         """Fetches and loads the models now, and not with the first file."""
-        self.streams.start(partial(self._guide.prepare, self.settings.language or "uk"))
         stages = self._loader.stages(progress)
         is_guided = self.settings.search == "beam"
         return stages._replace(recognizer=stages.recognizer.guided(self._guide)) if is_guided else stages
+
+    def load_the_rest(self, stages: Stages) -> None:
+        """Starts on what is needed only after the encoder. That is mostly Python's work, and the encoder's is not."""
+
+        def load() -> None:
+            self._guide.prepare(self.settings.language or "uk")
+            stages.punctuator()
+
+        self.streams.start(load)
 
     @property
     def lexicon(self) -> Lexicon:
@@ -79,13 +88,14 @@ class Transcriber:
             stages = self.load(progress)
             watch, resume_ms = _Watch(str(path), reader.declared_ms, progress), kept.until_ms
             chunks = cut_chunks(watch.blocks(reader.blocks(), listen), stages.detector)
-            unheard = (chunk for chunk in chunks if chunk.start_ms >= resume_ms)
+            unheard: Iterator[Chunk] = (chunk for chunk in chunks if chunk.start_ms >= resume_ms)
+            unheard = _after_the_first(unheard, partial(self.load_the_rest, stages))
             encoded = watch.chunks(self.streams.map(partial(encode_chunk, stages), unheard))
             for decoded in self.streams.map(partial(_decoded, stages.recognizer), _batched(encoded)):
                 kept.add(*decoded)
         utterances = kept.utterances
         stretches, speakers = assign_speakers(utterances, stages.diarizer, settings.speakers)
-        punctuate = partial(self.streams.map, partial(fused, stages.punctuator)) if stages.punctuator else list
+        punctuate = partial(self.streams.map, partial(fused, tagger)) if (tagger := stages.punctuator()) else list
         heard = steered(stretches, settings.language, stages.recognizer, self.streams)
         turns = postprocess(heard, punctuate, self.lexicon, numbers=settings.numbers == "digits")
         progress(Progress(str(path), reader.duration_ms, reader.duration_ms, "ms"))
@@ -148,5 +158,11 @@ def _decoded(recognizer: Recognizer[Any, Any], chunks: list[EncodedChunk]) -> tu
 
 
 def _batched(chunks: Iterable[EncodedChunk]) -> Iterator[list[EncodedChunk]]:
-    remaining = iter(chunks)
-    return iter(lambda: list(islice(remaining, DECODED_TOGETHER)), [])
+    remaining, sizes = iter(chunks), chain(repeat(DECODED_TOGETHER, SMALL_BATCHES), repeat(2 * DECODED_TOGETHER))
+    return iter(lambda: list(islice(remaining, next(sizes))), [])
+
+
+def _after_the_first(chunks: Iterator[Chunk], act: Callable[[], None]) -> Iterator[Chunk]:
+    yield from islice(chunks, 1)
+    act()
+    yield from chunks

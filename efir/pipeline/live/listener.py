@@ -51,7 +51,7 @@ class Listener:
         fresh = self._fresh(utterances)
         heard = [word for turn in fresh for word in turn.words]
         turns = written_after(
-            self._said, f"S{self._voice}", fresh, self._stages.punctuator, self._lexicon, self._settings
+            self._said, f"S{self._voice}", fresh, self._stages.punctuator(), self._lexicon, self._settings
         )
         words = [word for turn in turns for word in turn.words]
         count = len(words) if is_last else _ripe(words, now_ms)

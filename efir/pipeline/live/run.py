@@ -35,6 +35,7 @@ def listen(
 ) -> None:
     """Until the stream ends or `stop` is set. However it ends, what was heard is filed."""
     stages, settings, began = transcriber.load(), transcriber.settings, datetime.now().astimezone()
+    transcriber.load_the_rest(stages)
     listener, tape = Listener(stages, transcriber.lexicon, settings), Tape(archive, 0, began)
     untaped = np.zeros(0, np.float32)  # it waits until its words are final, so that tapes are cut between words
     faults: list[Exception] = []
