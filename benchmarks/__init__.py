@@ -1,1 +1,1 @@
-"""Speed, beside the peers, in one run: `python -m benchmarks.speed MEDIA`."""
+"""Speed, beside the peers, in one run: `python -m benchmarks.peers DATA`."""

@@ -1,34 +1,26 @@
-"""Times Efir and its peers on one file, in turn, and prints the medians as a Markdown table."""
+"""Times Efir's options and interfaces on one file, in turn, and prints the medians as a Markdown table."""
 
 import argparse
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from threadpoolctl import threadpool_limits
-
 from efir.audio import duration_ms
 from efir.data import SAMPLE
-from efir.pipeline.chunks import Chunk, cut_chunks
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
-from efir.pipeline.transcriber import DECODED_TOGETHER
-from efir.progress import ignore_progress
-from efir.recognizer.parakeet import Parakeet
-from efir.streams import Streams, usable_cores
+from efir.streams import usable_cores
 
 EFIR = [sys.executable, "-m", "efir"]
-PARTS = ["start", "efir", "knowledge", "api", "turbo", "stock"]
-TURBO = "faster-whisper large-v3-turbo"  # run once: it takes longer than all the rest
+PARTS = ["start", "efir", "knowledge", "api"]
 
-Job = Callable[[], tuple[float, int]]  # gives seconds, and peak bytes or 0
+Job = Callable[[], tuple[float, int]]  # gives seconds and peak bytes
 
 
 def command(*arguments: object, empty_cache: bool = False, home: Path | None = None) -> tuple[float, int]:
@@ -40,17 +32,6 @@ def command(*arguments: object, empty_cache: bool = False, home: Path | None = N
         measure = [sys.executable, Path(__file__).with_name("measure.py"), *map(str, arguments)]
         seconds, peak = subprocess.check_output(measure, cwd=folder, env=environment).split()
     return float(seconds), int(peak)
-
-
-def recognizer(model: Parakeet, chunks: list[Chunk]) -> tuple[float, int]:
-    """Encoder and decoder alone, on the same chunks and streams."""
-    streams = Streams(usable_cores())
-    with threadpool_limits(1):
-        started = time.perf_counter()
-        encoded = list(streams.map(lambda chunk: model.encode(model.preprocess(chunk.samples), [chunk.span]), chunks))
-        batches = (encoded[first : first + DECODED_TOGETHER] for first in range(0, len(encoded), DECODED_TOGETHER))
-        list(streams.map(model.decode, batches))
-        return time.perf_counter() - started, 0
 
 
 def starts() -> Iterator[tuple[str, Job]]:
@@ -78,18 +59,6 @@ def transcriptions(
     if "api" in parts:
         script = f"import efir; efir.transcribe({str(media)!r}, efir.Settings(diarizer='efir'))"
         yield "`efir.transcribe()`, with the diarizer `efir`", partial(command, sys.executable, "-c", script)
-    if "turbo" in parts:
-        from efir.recognizer.whisper import prepare
-
-        peer = Path(__file__).with_name("turbo.py")
-        yield TURBO, partial(command, sys.executable, peer, prepare(None, ignore_progress)[0], usable_cores(), media)
-    if "stock" in parts:
-        from benchmarks.stock import StockParakeet
-
-        with MediaReader(media, detector := Silero()) as reader:
-            chunks = list(cut_chunks(reader.blocks(), detector))
-        yield "Efir's recognizer alone", partial(recognizer, Parakeet(), chunks)
-        yield "Stock int8 Parakeet, with Efir's decoder", partial(recognizer, StockParakeet(), chunks)
 
 
 def main() -> None:
@@ -108,16 +77,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(EFIR_HOME=home, EFIR_DATABASE_URL="")
         command(*EFIR, "transcribe", SAMPLE, "--diarizer=efir")  # converts the models, and creates the archive
-        for run in range(options.runs):
+        for _ in range(options.runs):
             for name, job in jobs.items():
-                if not (run and name == TURBO):
-                    results[name].append(job())
+                results[name].append(job())
 
     print(f"{options.media.name}: {audio_s:.0f} s, {usable_cores()} cores\n")
     print("| | Seconds | Range | Times real time | Peak memory, GB |\n|---|---|---|---|---|")
     for name, runs in results.items():
         times, peak = [seconds for seconds, _ in runs], max(peak for _, peak in runs)
-        speed, memory = f"{audio_s / median(times):.1f}" * (name in timed), f"{peak / 1e9:.2f}" * bool(peak)
+        speed, memory = f"{audio_s / median(times):.1f}" * (name in timed), f"{peak / 1e9:.2f}"
         print(f"| {name} | {median(times):.2f} | {min(times):.2f}–{max(times):.2f} | {speed} | {memory} |")
 
 

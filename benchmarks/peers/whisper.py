@@ -1,13 +1,14 @@
-"""faster-whisper at its fastest, as a whole command: `turbo.py MODEL_FOLDER THREADS MEDIA`."""
+"""faster-whisper at its fastest, as a whole command: `whisper MODEL_FOLDER THREADS MEDIA RESULT`."""
 
+import json
 import sys
+from pathlib import Path
 
 sys.modules["torch"] = sys.modules["transformers"] = None  # its users need neither, and it would import both
 
 from faster_whisper import BatchedInferencePipeline, WhisperModel  # noqa: E402
 
-folder, threads, media = sys.argv[1:]
+folder, threads, media, result = sys.argv[1:]
 pipeline = BatchedInferencePipeline(WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=int(threads)))
 segments, _ = pipeline.transcribe(media, language="uk", beam_size=1, temperature=0, word_timestamps=True)
-for segment in segments:
-    print(segment.text)
+Path(result).write_text(json.dumps({"turns": [{"text": segment.text} for segment in segments]}))

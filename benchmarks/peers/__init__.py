@@ -1,0 +1,1 @@
+"""Efir beside the tools that its users could pick instead."""
