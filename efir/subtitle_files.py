@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from efir.textfile import TextFileError
+from efir.textfile import TextFileError, without_controls
 
 MOST_ROLLING = 8  # lines that a cue repeats; roll-up captions show up to four
 
@@ -29,7 +29,7 @@ _MARKUP = re.compile(
 _INLINE_TIME = re.compile(rf"<({_TIME})>")
 _ENTITY = re.compile(r"&(\w{1,10};)|&#\w{1,10};")
 _SPACE = re.compile(r"(?!(?<=\d)[\xa0\u202f]\d)(?:\s|\\h)+")  # 20 000 is one word
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 
 class Token(NamedTuple):
@@ -88,7 +88,7 @@ def parse_subtitles(text: str, path: Path) -> Subtitles:
 
 def _rows(text: str) -> list[tuple[int, str]]:
     """With their numbers. A doubled carriage return leaves every second one empty."""
-    rows = [row.strip() for row in unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split("\n")]
+    rows = [row.strip() for row in unicodedata.normalize("NFC", _visible(text)).split("\n")]
     return list(enumerate(rows if any(rows[1::2]) else rows[::2], 1))
 
 
@@ -164,7 +164,11 @@ def _tokens(text: str) -> Iterator[Token]:
 def _unescaped(text: str) -> str:
     """Only a whole name with its semicolon is an entity: R&reg and R&regions; stay."""
     text = _ENTITY.sub(lambda entity: html5.get(entity[1], entity[0]) if entity[1] else html.unescape(entity[0]), text)
-    return _INVISIBLE.sub("", text)
+    return _visible(text)
+
+
+def _visible(text: str) -> str:
+    return _INVISIBLE.sub("", without_controls(text))
 
 
 def _unrolled(cues: list[Subtitle]) -> list[Subtitle]:

@@ -1,11 +1,13 @@
 """Users' text files, as editors on any system save them."""
 
+import re
 import sys
 from pathlib import Path
 
 from efir.errors import EfirError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1251"]  # left free, the detector takes short Cyrillic for anything
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|(?!\s)[\x00-\x1f\x7f-\x9f]")
 
 
 class TextFileError(EfirError):
@@ -30,6 +32,11 @@ def read_text(path: Path | None) -> str:
     if content.startswith(b"{\\rtf"):
         raise TextFileError(path, "this is RTF; save it as plain text")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_controls(text: str) -> str:
+    """Without a terminal's colours, or control characters other than white space: no stored text may hold one."""
+    return _CONTROL.sub("", text)
 
 
 def read_lines(path: Path | None) -> list[str]:

@@ -137,7 +137,16 @@ def test_a_reference_scores_no_error_against_itself(text):
 
 @given(spoiled("— Добрий вечір , « друзі » !\n* * *\n№ 5 ( так )"))
 def test_a_script_keeps_every_letter(text):
-    assert re.findall(r"\w+", " ".join(script_words(text))) == re.findall(r"\w+", unicodedata.normalize("NFC", text))
+    found = " ".join(script_words(text))
+    assert re.findall(r"\w", found) == re.findall(r"\w", unicodedata.normalize("NFC", text))
+    assert not re.search("[\0-\x1f]", found)
+
+
+def test_a_terminals_colours_are_no_part_of_a_text():
+    text = "\x1b[32mРанок\x1b[0m"
+    assert script_words(text) == [imported(cue(text)).text] == [manifest(f"path;title\na.mp3;{text}")[0].title]
+    assert script_words(text) == ["Ранок"]
+    assert from_file(lambda path: read_reference(path, []), "a.txt", text).words == ["ранок"]
 
 
 @given(

@@ -10,7 +10,7 @@ from efir.documents import read_transcript
 from efir.evaluation.marks import Marked, marked_words
 from efir.exports.research import recording_id, speaker_spans
 from efir.folding import folded_words
-from efir.textfile import TextFileError, read_text
+from efir.textfile import TextFileError, read_text, without_controls
 from efir.transcript import Span
 
 TEXT_SUFFIXES = ("", ".txt", ".text", ".ref")  # subtitles or a CTM, read as text, would have their times scored
@@ -64,7 +64,7 @@ def scored_words(text: str) -> list[str]:
 
 
 def _visible_text(path: Path) -> str:
-    return "".join(char for char in read_text(path) if unicodedata.category(char) != "Cf")
+    return "".join(char for char in without_controls(read_text(path)) if unicodedata.category(char) != "Cf")
 
 
 def _rttm_speech(path: Path, text: str, file_names: Sequence[str]) -> list[tuple[Span, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from efir.air_time import AmbiguousDateError, DateOrder, order_shown, parsed, with_time
 from efir.tables import Header, Row, find_header, read_rows
-from efir.textfile import TextFileError, read_lines
+from efir.textfile import TextFileError, read_lines, without_controls
 
 _AIRED = "(air(ing|ed)?|broadcast|tx|start|еф[іи]ру?|эфира?|виходу.*|выхода.*|трансляц[іи][їи]|початку|начала)?"
 COLUMNS = {
@@ -80,7 +80,8 @@ def _check_shape(path: Path, row: Row, width: int) -> None:
 
 
 def _text(cell: str) -> str | None:
-    return unicodedata.normalize("NFC", " ".join(cell.split())) if cell.strip("-–—") else None
+    text = " ".join(without_controls(cell).split())
+    return unicodedata.normalize("NFC", text) if text.strip("-–—") else None
 
 
 def _file(folder: Path, cell: str) -> Path:

@@ -19,6 +19,7 @@ from efir.pipeline.transcriber import Transcriber
 from efir.postprocessor.spelling import spoken_form
 from efir.postprocessor.written import written_words
 from efir.progress import ProgressHook, ignore_progress
+from efir.textfile import without_controls
 from efir.transcript import Omission, Transcript, Word
 
 MOST_WORDS = 500_000  # about two days of speech
@@ -53,7 +54,7 @@ def align(
 
 
 def script_words(text: str) -> list[str]:
-    lines = unicodedata.normalize("NFC", text).splitlines()
+    lines = unicodedata.normalize("NFC", without_controls(text)).splitlines()
     return [" ".join(word.split()) for line in lines for word in _WORD.findall(line) if word]
 
 
