@@ -113,6 +113,7 @@ def test_spoiled_corrections(archive, tmp_path, text):
     [
         (SCORE, "NaN", "column"),
         (SCORE, '"nan"', "score from 0 to 1"),
+        (SCORE, "null", "null is not a number"),
         (SCORE, "21", "score from 0 to 1"),
         (("turns", 0, "language"), '"uk-укр"', "language"),
         (("turns", 0, "words", 0, "spoken"), r'"\ud800"', "surrogate"),
@@ -128,6 +129,13 @@ def test_spoiled_corrections(archive, tmp_path, text):
 def test_the_cause_is_named(tmp_path, place, value, cause):
     with pytest.raises(EfirError, match=cause):
         from_json_file(saved(tmp_path, ".json", with_value(DOCUMENT, place, value)))
+
+
+def test_a_flood_of_accents_is_refused(archive, tmp_path):
+    archive.store(Source.from_file(saved(tmp_path, ".mp3", "a")), WHOLE)
+    typed = TypedTurn("S1", "uk", ["а" + "\u0301\u0316" * 200_000])
+    with pytest.raises(EfirError, match="accents"):
+        archive.revisions.edit(1, archive.revisions.draft(1).version, [Edit(range(0), [typed])], "Оля")
 
 
 def test_an_air_time_is_stored_so_that_it_sorts(archive, tmp_path):

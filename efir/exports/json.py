@@ -105,15 +105,15 @@ def _read_turn(turn: Any, number: int) -> Turn:
             Word(
                 _text(word["text"]),
                 *_span(word),
-                float(word.get("confidence", 1.0)),
+                _number(word.get("confidence", 1.0)),
                 _text(word.get("language", language)),
                 _text(word.get("spoken", "")),
-                tuple(Alternative(_text(one["text"]), float(one["score"])) for one in word.get("alternatives", ())),
+                tuple(Alternative(_text(one["text"]), _number(one["score"])) for one in word.get("alternatives", ())),
             )
             for word in turn["words"]
         )
         read = Turn(_text(turn["speaker"]), language, words)
-        if turn.get("text", read.text).split() != read.text.split():
+        if _text(turn.get("text", read.text)).split() != read.text.split():
             raise ValueError("its text and its words differ; correct both")
         return read
 
@@ -133,12 +133,23 @@ def _span(part: Any) -> Span:
 
 
 def _ms(seconds: Any) -> int:
-    if not 0 <= (time_s := float(seconds)) <= LATEST_S:
+    if not 0 <= (time_s := _number(seconds)) <= LATEST_S:
         raise ValueError(f"{time_s:g} is not a time in seconds")
     return round(time_s * 1000)
 
 
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{_quoted(value)} is not a number") from error
+
+
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{json.dumps(value, ensure_ascii=False)[:60]} is not a string")
+        raise TypeError(f"{_quoted(value)} is not a string")
     return value
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)[:60]

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from efir.kb.database import Database
 from efir.kb.revisions.change import Change
-from efir.kb.revisions.checks import refuse_undoing, retyped
+from efir.kb.revisions.checks import check_typed, refuse_undoing, retyped
 from efir.kb.revisions.copies import go_over
 from efir.kb.revisions.differences import differing_runs
 from efir.kb.revisions.editing import Edit, changes_since, draft_at, store_edits
@@ -83,6 +83,7 @@ class Revisions:
 
         Without `force`, refuses what looks like another recording, or like an export from before some edit.
         """
+        check_typed(transcript.turns)
         with self._database.transaction(writes=True, only=recording_id) as connection:
             shown = shown_transcript(connection, recording_id)
             if transcript.duration_ms != shown.duration_ms and not force:

@@ -16,14 +16,24 @@ from efir.kb.revisions.records import (
     read_revision,
     with_names,
 )
-from efir.kb.revisions.retiming import OVERRUN_MS
+from efir.kb.revisions.retiming import OVERRUN_MS, TypedTurn
 from efir.transcript import Alternative, Turn, Word, clock
 
 LONGEST_ALTERNATIVE = 1000
+MOST_SIGNS = 1000  # in a row; Unicode's normalization takes time as the square of a run of accents
 
 # An editor sends a turn back whole, so what the HTTP API refuses is never stored.
 _LANGUAGE = re.compile(r"(?=.{,35}\Z)[a-z]{2,3}(-[A-Za-z0-9]+)*")
+_SIGNS = re.compile(r"[^\w\s\x00-\u02ff]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def check_typed(new: Sequence[Turn | TypedTurn]) -> None:
+    """Before any work on the words, since other writers wait for it."""
+    for word in (word for turn in new for word in turn.words):
+        text = word if isinstance(word, str) else f"{word.text} {word.spoken}"
+        if any(len(run) > MOST_SIGNS for run in _SIGNS.findall(text)):
+            raise EditError(f"a word has more than {MOST_SIGNS} accents or signs in a row")
 
 
 def check_turns(new: Sequence[Turn], earlier: Sequence[TurnRow], later: Sequence[TurnRow], duration_ms: int) -> None:

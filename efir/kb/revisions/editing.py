@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, select
 
 from efir.kb.revisions.change import Change, within
+from efir.kb.revisions.checks import check_typed
 from efir.kb.revisions.records import (
     ConflictError,
     EditError,
@@ -66,6 +67,7 @@ def store_edits(
     change = Change(connection, shown)
     later = later_revisions(connection, change.transcript_id, base.revision, with_turns=False)
     for run, new in edits:
+        check_typed(new)
         change.refuse_stale(run, later)
         if bool(run) != bool(change.rows(within(run), 1)) or not (run or new):
             raise EditError(f"there is no turn in {run}")
