@@ -39,9 +39,8 @@ def _bar(step: str, progress: ProgressHook) -> Any:
     done, size = 0, None
 
     class Bar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.update(file=io.StringIO(), disable=False, position=0)
-            super().__init__(*arguments, **options)
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO(), disable=False, position=0)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             nonlocal done, size
