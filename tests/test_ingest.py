@@ -20,6 +20,7 @@ from efir.data import SAMPLE
 from efir.errors import StorageError
 from efir.kb.source import Stamp
 from efir.pipeline.catalogue import Entry
+from efir.pipeline.ingest.discovery import Inputs
 from efir.pipeline.ingest.intake import Intake
 
 DATA = Path(__file__).parent / "data"
@@ -156,6 +157,12 @@ def test_files_that_vanish_with_their_folder_before_they_are_hashed_do_not_fail(
         with pytest.raises(StorageError, match="mounted"):
             list(intake)
     assert states() == {}
+
+
+def test_a_path_that_cannot_be_looked_at_fails_with_its_reason(tmp_path):
+    with Archive() as archive:
+        (taken,) = Intake(archive.catalogue, Inputs([tmp_path / ("я" * 200)]).entries(print), {}, redo=False)
+    assert "too long" in taken.listing.error
 
 
 def test_a_fault_of_the_machine_fails_no_file(efir, tapes):

@@ -39,11 +39,11 @@ class Inputs:
         for path in self.paths:
             if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
                 raise OptionError(f"{path} is a workbook; save it as CSV")
-            is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES and not path.is_dir()
+            is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES and not _is_folder(path)
             if is_manifest and isinstance(path, BucketPath):
                 raise OptionError(f"{path} is in a bucket; a manifest must be a local file")
             for entry in read_manifest(path, note, self.date_order) if is_manifest else [Entry(path)]:
-                for file in _media_in(entry.path, note) if entry.path.is_dir() else [entry.path]:
+                for file in _media_in(entry.path, note) if _is_folder(entry.path) else [entry.path]:
                     real = file if isinstance(file, BucketPath) else Path(os.path.realpath(file))
                     if is_manifest or real not in found:
                         found[real] = self._completed(entry._replace(path=real), file.name)
@@ -74,6 +74,13 @@ def arrivals(inputs: Inputs, settle_s: float, note: Note) -> Iterator[list[Entry
         yield settled
         note = _ignore
         time.sleep(max(min(settle_s / 4, 5), 0.1, 10 * looking_s))  # looking takes at most a tenth of a core
+
+
+def _is_folder(path: Path) -> bool:
+    """`Path.is_dir` raises on a stale mount, a closed folder or too long a name. Reading it will tell the user so."""
+    with suppress(OSError):
+        return path.is_dir()
+    return False
 
 
 def _ignore(_: str) -> None:
