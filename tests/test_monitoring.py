@@ -99,7 +99,7 @@ def test_old_work_imports_and_edits_are_not_speed(archive):
     archive.store(source(1), HOUR)
     with archive.database.transaction(writes=True) as connection:
         connection.execute(update(transcripts).values(created_at=datetime.now(UTC) - LATELY))
-    archive.store(source(2), replace(HOUR, provenance=Provenance(settings={"imported_from": "srt"})))
+    archive.store(source(2), replace(HOUR, provenance=Provenance(settings={"imported_from": "srt", "note": "\0"})))
     with web(archive) as client:
         client.base_url = "http://127.0.0.1/api"
         retype(client, 0, "Добрий ранок.").raise_for_status()

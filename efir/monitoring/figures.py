@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import String, func, select
 
 from efir.kb import Archive
 from efir.kb.catalogue import with_transcripts
@@ -33,7 +33,8 @@ def read_figures(archive: Archive) -> Figures:
     states = select(recordings.c.state, func.count()).group_by(recordings.c.state)
     audio_ms = select(func.coalesce(func.sum(transcripts.c.duration_ms), 0))
     is_fresh = transcripts.c.created_at > datetime.now(UTC) - LATELY
-    is_imported = transcripts.c.provenance["settings", "imported_from"].as_string().is_not(None)
+    # Read as text, since PostgreSQL's JSON operators refuse a document that holds NUL anywhere.
+    is_imported = transcripts.c.provenance.cast(String).contains('"imported_from":', autoescape=True)
     claimed = select(func.count()).where(recordings.c.id.in_(archive.catalogue.work.claimed()))
     with archive.database.transaction() as connection:
         counts = dict(connection.execute(states).all())
