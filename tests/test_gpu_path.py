@@ -1,7 +1,7 @@
 """The GPU's code on the real weights. Where there is no GPU, it runs on the CPU, still in half precision."""
 
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event, Lock
+from threading import Event
 
 import numpy as np
 import pytest
@@ -12,7 +12,7 @@ from efir.data import SAMPLE
 from efir.errors import ModelError, OptionError
 from efir.folding import folded_words
 from efir.models.batching import Batcher
-from efir.recognizer.parakeet.features import power_spectrum
+from efir.recognizer.parakeet.layout import JOINT_WIDTH, WIDTH
 from efir.transcript import Span
 
 torch = pytest.importorskip("torch", reason="needs the extra `gpu`")
@@ -25,6 +25,23 @@ def on_device():
         Settings(diarizer="efir", device="cuda" if torch.cuda.is_available() else "torch-cpu")
     ) as transcriber:
         yield transcriber
+
+
+@pytest.fixture
+def encoder(on_device):
+    return on_device.load().recognizer._encoder
+
+
+def in_one_batch(batcher, call, items):
+    """The calls' futures. The device's thread is held until all of them wait for it."""
+    may_run = Event()
+    batcher._thread.submit(may_run.wait)
+    with ThreadPoolExecutor(len(items)) as pool:
+        futures = [pool.submit(call, item) for item in items]
+        while batcher._waiting.qsize() < len(items) and not any(future.done() for future in futures):
+            may_run.wait(0.01)
+        may_run.set()
+    return futures
 
 
 def error(found, expected):
@@ -40,10 +57,11 @@ def test_it_gives_the_cpus_transcript(on_device, transcriber):
     )
 
 
-def test_a_result_does_not_depend_on_its_batch(on_device, parakeet):
-    encoder, clips = on_device.load().recognizer._encoder, [sample()[:20_011], sample()[:40_000], sample()[:200]]
-    lowers = encoder.lowers([power_spectrum(clip) for clip in clips])
-    uppers = encoder.uppers([lower.layers[-1] for lower in lowers])
+def test_a_result_does_not_depend_on_its_batch(encoder, parakeet):
+    clips = [sample()[:20_011], sample()[:40_000], sample()[:200]]
+    lowers = [future.result() for future in in_one_batch(encoder._lower, encoder.lower, clips)]
+    hiddens = [lower.layers[-1] for lower in lowers]
+    uppers = [future.result() for future in in_one_batch(encoder._upper, encoder.upper, hiddens)]
     alone = encoder.lower(clips[0])
     assert error(lowers[0].layers, alone.layers) < 0.01
     assert error(uppers[0], encoder.upper(alone.layers[-1])) < 0.02
@@ -51,6 +69,22 @@ def test_a_result_does_not_depend_on_its_batch(on_device, parakeet):
     assert error(lowers[1].log_mel, int8.log_mel) < 0.001
     assert error(lowers[1].layers, int8.layers) < 0.05
     assert error(uppers[1], parakeet.encode(int8, [Span(0, 2500)]).encoded) < 0.15
+
+
+def test_an_overflow_fails_only_its_own_call(encoder):
+    hidden = encoder.lower(sample()[:4000]).layers[-1]
+    sound, overflowed = in_one_batch(encoder._upper, encoder.upper, [hidden, np.full_like(hidden, 70_000)])
+    assert error(sound.result(), encoder.upper(hidden)) < 0.02
+    with pytest.raises(ArithmeticError, match="overflowed in half precision"):
+        overflowed.result()
+
+
+def test_a_full_device_is_no_fault_of_the_files(encoder):
+    frame = np.ones((1, WIDTH), np.float32)
+    petabytes = np.lib.stride_tricks.as_strided(frame, (2**40, WIDTH), (0, frame.itemsize))
+    with pytest.raises(ModelError, match=r"the encoder's device failed: .*memory"):
+        encoder.upper(petabytes)
+    assert encoder.upper(frame).shape == (1, JOINT_WIDTH)
 
 
 def test_calls_that_wait_are_run_together_and_share_a_fault():
@@ -62,7 +96,7 @@ def test_calls_that_wait_are_run_together_and_share_a_fault():
         may_end.wait()
         return [1 / item for item in items]
 
-    batcher = Batcher(run, 3, Lock())
+    batcher = Batcher(run, 3, ThreadPoolExecutor(1))
     with ThreadPoolExecutor(5) as pool:
         first = pool.submit(batcher, 1)
         is_running.wait()

@@ -1,13 +1,15 @@
 """transformers' encoder in half precision, run a half at a time on batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
 
+import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import ParakeetEncoder, ParakeetEncoderConfig
 
@@ -24,52 +26,57 @@ LARGEST_BATCH = 16
 SUBSAMPLING = 8
 
 
+def architecture() -> tuple[ParakeetEncoder, torch.nn.Linear]:
+    """The encoder and its projector, without Parakeet's weights."""
+    config = ParakeetEncoderConfig(
+        num_mel_bins=MEL_BINS, attention_bias=False, convolution_bias=False, scale_input=False
+    )
+    config._attn_implementation = "sdpa"
+    return ParakeetEncoder(config).train(False), torch.nn.Linear(WIDTH, JOINT_WIDTH)
+
+
 class HalfPrecisionEncoder:
     """Features and results stay in float32. Padding is masked, so a result does not depend on its batch."""
 
     def __init__(self, weights: Weights, device: str, progress: ProgressHook) -> None:
         self._device = _checked(device)
-        config = ParakeetEncoderConfig(
-            num_mel_bins=MEL_BINS, attention_bias=False, convolution_bias=False, scale_input=False
-        )
-        config._attn_implementation = "sdpa"
         with torch.device("meta"):
-            self._model, self._projector = ParakeetEncoder(config).train(False), torch.nn.Linear(WIDTH, JOINT_WIDTH)
+            self._model, self._projector = architecture()
         path = weights.fetch(progress) / "model.safetensors"
         with _faults():
             self._load(self._model, path, "encoder.")
             self._load(self._projector, path, "encoder_projector.")
             # Its frequencies are not in the checkpoint, and must keep their precision.
-            self._model.encode_positions = type(self._model.encode_positions)(config).to(self._device)
+            self._model.encode_positions = type(self._model.encode_positions)(self._model.config).to(self._device)
             self._filters = torch.from_numpy(mel_filters()).to(self._device)
-        turn = Lock()
-        self._lower, self._upper = Batcher(self.lowers, LARGEST_BATCH, turn), Batcher(self.uppers, LARGEST_BATCH, turn)
+        # One thread for both halves: CUDA's libraries keep a workspace and plans for each thread that calls them.
+        thread = ThreadPoolExecutor(1, "efir-gpu")
+        self._lower = Batcher(self.lowers, LARGEST_BATCH, thread)
+        self._upper = Batcher(self.uppers, LARGEST_BATCH, thread)
 
     def lower(self, samples: Samples) -> Lower:
-        return self._lower(power_spectrum(samples))
+        log_mel, layers = self._lower(power_spectrum(samples))
+        return Lower(_fetched(log_mel), list(_fetched(layers)))
 
     def upper(self, hidden: Floats) -> Floats:
-        return self._upper(hidden)
+        return _fetched(self._upper(hidden))
 
-    def lowers(self, powers: list[Floats]) -> list[Lower]:
-        with _faults(), torch.inference_mode():
+    def lowers(self, powers: list[Floats]) -> list[tuple[Tensor, Tensor]]:
+        with _running():
             log_mels = [torch.log(self._placed(power) @ self._filters + POWER_FLOOR) for power in powers]
             features = [(one - one.mean(0)) / (one.std(0, correction=0) + DEVIATION_FLOOR) for one in log_mels]
             lengths = [-(-len(power) // SUBSAMPLING) for power in powers]
             hidden = self._model.subsampling(pad_sequence(features, True).half(), self._mask(map(len, powers)))
-            layers = _fetched(torch.stack(list(self._through(LOWER_LAYERS, hidden, lengths)), 1))
-            return [
-                Lower(_fetched(log_mel), list(own[:, :length].copy()))
-                for log_mel, own, length in zip(log_mels, layers, lengths, strict=True)
-            ]
+            layers = torch.stack(list(self._through(LOWER_LAYERS, hidden, lengths)), 1)
+            return [(log_mel, own[:, :length]) for log_mel, own, length in zip(log_mels, layers, lengths, strict=True)]
 
-    def uppers(self, hiddens: list[Floats]) -> list[Floats]:
-        with _faults(), torch.inference_mode():
+    def uppers(self, hiddens: list[Floats]) -> list[Tensor]:
+        with _running():
             lengths = list(map(len, hiddens))
             *_, hidden = self._through(
                 UPPER_LAYERS, pad_sequence(list(map(self._placed, hiddens)), True).half(), lengths
             )
-            return [own[:length].copy() for own, length in zip(_fetched(self._projector(hidden)), lengths, strict=True)]
+            return [own[:length] for own, length in zip(self._projector(hidden), lengths, strict=True)]
 
     def _through(self, indices: range, hidden: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
         # Only keys are masked: in half precision, a row with all of them masked would turn to NaN.
@@ -107,9 +114,19 @@ def _checked(name: str) -> torch.device:
 
 
 def _fetched(values: Tensor) -> Floats:
-    if not values.isfinite().all():
+    with _faults():
+        fetched: Floats = values.float().cpu().numpy()
+    if not np.isfinite(fetched).all():
         raise ArithmeticError("the encoder overflowed in half precision; transcribe this file with --device cpu")
-    return values.float().cpu().numpy()
+    return fetched
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    """Without cuDNN: it builds a plan for each new shape, and nearly every batch has one."""
+    attention = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with _faults(), torch.inference_mode(), torch.backends.cudnn.flags(enabled=False), sdpa_kernel(attention):
+        yield
 
 
 @contextmanager
