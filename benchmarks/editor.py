@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,16 +60,21 @@ TAP_AUDIO = """() => {
 
 
 def generated(data: Path, words: int) -> Transcript:
-    chance, turns, now = random.Random(0), [], 0
-    for language, texts in generated_turns(data, chance):
+    chance = random.Random(0)
+    return timed_turns(generated_turns(data, chance), words, WORD_MS, chance)
+
+
+def timed_turns(source: Iterator[tuple[str, list[str]]], words: int, word_ms: int, chance: random.Random) -> Transcript:
+    turns, now = [], 0
+    for language, texts in source:
         said = [
-            Word(text, at, at + WORD_MS - 40, 0.6 if chance.random() < 0.08 else 0.97, language, text.lower())
-            for text, at in zip(texts, range(now, words * WORD_MS, WORD_MS), strict=False)
+            Word(text, at, at + word_ms - 40, 0.6 if chance.random() < 0.08 else 0.97, language, text.lower())
+            for text, at in zip(texts, range(now, words * word_ms, word_ms), strict=False)
         ]
         if not said:
             return Transcript(now, tuple(turns))
         turns.append(Turn(f"S{chance.randint(1, 6)}", language, tuple(said)))
-        now += len(said) * WORD_MS
+        now += len(said) * word_ms
     raise AssertionError
 
 

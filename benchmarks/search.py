@@ -48,7 +48,7 @@ def generated_turns(data: Path, chance: random.Random) -> Iterator[tuple[str, li
             found.append((source[:2], " ".join(words[start:end])))
             start = end
     chance.shuffle(found)
-    print(f"{sum(text.count(' ') + 1 for _, text in found)} words of text")
+    print(f"{sum(text.count(' ') + 1 for _, text in found)} words of text", file=sys.stderr)
     return ((language, text.split()) for language, text in cycle(found))
 
 

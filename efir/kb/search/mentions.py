@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, String, bindparam, cast, select
@@ -20,6 +21,7 @@ Order = Literal["relevance", "newest", "oldest"]
 
 FIRST_BATCH, LARGEST_BATCH = 32, 2048  # passages; the first is about a page
 LEADERS = 8  # transcripts that are read whole for a common word, before the index is asked; enough for a filtered page
+FEW_TRANSCRIPTS = 2000  # are asked for by id, so that a rare word costs the same in any archive
 _FIELDS = passages.c.own_from, passages.c.tokens, passages.c.spoken
 # Most passages are turned down for their tokens alone, so their JSON is read only afterwards.
 _RAW_FIELDS = *_FIELDS[:2], cast(passages.c.spoken, String)
@@ -52,7 +54,7 @@ class _Walk:
         self._heads = Finder([pattern.head for pattern in patterns.wanted[0]])
         by_time = [key if order == "oldest" else key.desc() for key in (recordings.c.air_time, recordings.c.id)]
         shown = select(recordings.c.transcript_id).where(filters.of_recordings(connection))
-        self._transcripts = connection.scalars(shown.order_by(by_time[0].nulls_last(), by_time[1])).all()
+        self._shown = shown.order_by(by_time[0].nulls_last(), by_time[1])
         self._read = select(passages.c.transcript_id, passages.c.position, *_RAW_FIELDS, passages.c.id).where(
             passages.c.id.in_(bindparam("ids"))
         )
@@ -80,9 +82,18 @@ class _Walk:
             yield self._connection.scalars(select(passages.c.id).filter_by(transcript_id=transcript_id)).all()
         yield from self._batches(candidates(self._connection, narrowed), leaders)
 
+    @cached_property
+    def _transcripts(self) -> Sequence[int]:
+        return self._connection.scalars(self._shown).all()
+
     def _ranked(self, counts: Mapping[int, int]) -> list[int]:
         """The most relevant transcript has the most passages to look at."""
-        found = [transcript_id for transcript_id in self._transcripts if transcript_id in counts]
+        if not counts:
+            return []
+        if len(counts) <= FEW_TRANSCRIPTS:
+            found = list(self._connection.scalars(self._shown.where(recordings.c.transcript_id.in_(list(counts)))))
+        else:
+            found = [transcript_id for transcript_id in self._transcripts if transcript_id in counts]
         return sorted(found, key=counts.__getitem__, reverse=True) if self._order == "relevance" else found
 
     def _batches(self, ids: Sequence[int], done: Collection[int]) -> Iterator[list[int]]:

@@ -1,0 +1,1 @@
+"""Times every command, route, format and page at three sizes."""
