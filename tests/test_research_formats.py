@@ -66,5 +66,10 @@ def test_ctm_lines_have_six_fields_and_are_in_order(source):
     assert starts == sorted(starts)
 
 
+def test_ctm_is_in_the_order_of_time_where_turns_overlap():
+    source = Transcript(900, (Turn("S1", "uk", words("раз два три")), Turn("S2", "uk", words("угу", 400))))
+    assert [line.split()[4] for line in lines(source, "ctm")] == ["раз", "два", "угу", "три"]
+
+
 def test_no_speech_is_an_empty_file():
     assert export(transcript(), "rttm") == export(transcript(), "ctm") == b""

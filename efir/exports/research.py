@@ -30,8 +30,9 @@ def to_ctm(order: Order) -> str:
         parts = spoken_words(word)
         for index, part in enumerate(parts):
             edges = (word.start_ms + (word.end_ms - word.start_ms) * at // len(parts) for at in (index, index + 1))
-            lines.append(f"{name} 1 {_times(Span(*edges))} {part} {word.confidence:.3f}\n")
-    return "".join(lines)
+            span = Span(*edges)
+            lines.append((span.start_ms, f"{name} 1 {_times(span)} {part} {word.confidence:.3f}\n"))
+    return "".join(line for _, line in sorted(lines, key=lambda one: one[0]))  # turns may overlap
 
 
 def to_stm(order: Order) -> str:
