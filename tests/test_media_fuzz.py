@@ -19,7 +19,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from media_files import RATE, Track, bursts, join, mutated, onsets, patch, read, write
+from media_files import RATE, Track, bursts, join, mutated, onsets, overwrite, patch, read, write
 from pytest import approx
 
 from efir.errors import MediaError
@@ -168,6 +168,11 @@ def test_a_chained_ogg_is_followed_from_format_to_format(tmp_path):
     result = read(join(tmp_path / "a.ogg", *links, links[0]))
     assert result.onsets == approx([1, 3, 5, 7], abs=0.03)
     assert [kind for kind, *_ in result.spans] == ["gap"] * 3
+
+
+def test_audio_that_goes_with_the_first_pages_of_an_ogg_is_reported(tmp_path):
+    result = read(overwrite(write(tmp_path / "a.opus", Track(bursts(3), "libopus")), 0.02, 0.9))
+    assert result.spans == [("truncated", approx(0, abs=0.05), approx(3, abs=0.05))]
 
 
 def test_absurd_tags_are_dropped(tmp_path):

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from efir.pipeline.media.source import Source, format_of
 from efir.pipeline.media.wav import wav_data
 
-TRACK_LENGTH_IN_HEADER = {"aiff", "ape", "flac", "mov", "mxf", "wv"}
+TRACK_LENGTH_IN_HEADER = {"aiff", "ape", "flac", "mov", "mxf", "ogg", "wv"}  # for Ogg, in its last page
 MP3_HEADER = re.compile(rb"(?:(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}|VBRI.{6})(?P<size>.{4})", re.DOTALL)
 MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 LONGEST_S = 14 * 86_400  # a header that says more is damaged

@@ -25,7 +25,7 @@ class _Run:
         self.names = tuple(channel.name for channel in first.layout.channels)
         self._format, self._rate, self._layout = first.format.name, first.sample_rate, first.layout
         self._fifo = av.AudioFifo()
-        self._resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, threads=1)
+        self._resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, threads=1)
         self._given = 0
 
     def fits(self, frame: AudioFrame) -> bool:
@@ -48,10 +48,11 @@ class _Run:
             frames += self._resampler.resample(None) if last else []
         except av.FFmpegError as error:
             raise MediaError(f"cannot convert audio of {len(self.names)} channels at {self._rate} Hz") from error
-        packed = np.concatenate([np.zeros(0, np.float32), *(f.to_ndarray()[0] for f in frames if f)])
-        packed[~np.isfinite(packed)] = 0
-        self._given += len(packed) // len(self.names)
-        return Chunk(self.names, np.clip(packed.reshape(-1, len(self.names)).T, -1, 1, order="C"))
+        parts = (frame.to_ndarray() for frame in frames if frame)
+        samples = np.concatenate([np.zeros((len(self.names), 0), np.float32), *parts], axis=1, dtype=np.float32)
+        samples[~np.isfinite(samples)] = 0
+        self._given += samples.shape[1]
+        return Chunk(self.names, samples.clip(-1, 1, out=samples))
 
 
 def resample(placed: Iterable[tuple[AudioFrame, float | None]], batch_s: float = BATCH_S) -> Iterator[Chunk]:

@@ -42,7 +42,7 @@ class Timeline:
         self._damaged_at_s: float | None = None
         self._lost_s = 0.0
         self._stray_s = 0.0
-        self._behind: deque[Decoded] = deque(maxlen=LOOKAHEAD)
+        self._behind: deque[tuple[float | None, float]] = deque(maxlen=LOOKAHEAD)  # times and durations
         self._distrusted = False
         self._started = False
         self._now_s = 0.0
@@ -58,7 +58,6 @@ class Timeline:
             if following := next(upcoming, None):
                 ahead.append(following)
             if isinstance(event, Decoded):
-                self._behind.append(event)
                 silence_s = self._silence_before(event, ahead) if event.time_s is not None or self._lost_s else 0.0
                 if silence_s is not None:
                     self._now_s += silence_s
@@ -81,6 +80,7 @@ class Timeline:
 
     def _silence_before(self, event: Decoded, ahead: Iterable[Event]) -> float | None:
         """None if the frame's time is taken already."""
+        self._behind.append(event[1:])
         lost_s, self._lost_s = self._lost_s, 0.0
         stray_s = lost_s if event.time_s is None else event.time_s - self._clock_offset_s - self._now_s
         step_s, self._stray_s = stray_s - self._stray_s, stray_s
@@ -120,11 +120,11 @@ class Timeline:
 
     def _keeps_wrong_pace(self, stray_s: float, ahead: Iterable[Event]) -> bool:
         """Whether most frames hereabouts stray the same way, as they do if a header has the wrong unit of time."""
-        near = [*self._behind, *(event for event in ahead if isinstance(event, Decoded))]
+        near = [*self._behind, *(event[1:] for event in ahead if isinstance(event, Decoded))]
         paces = [
-            (second.time_s - first.time_s) / first.duration_s
-            for first, second in pairwise(near)
-            if first.time_s is not None and second.time_s is not None
+            (next_s - time_s) / duration_s
+            for (time_s, duration_s), (next_s, _) in pairwise(near)
+            if time_s is not None and next_s is not None
         ]
         wrong = sum(pace > FASTEST_PACE if stray_s > 0 else abs(pace) < SLOWEST_PACE for pace in paces)
         return len(paces) >= PACE_STEPS and 2 * wrong >= len(paces)
