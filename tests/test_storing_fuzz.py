@@ -131,6 +131,14 @@ def test_the_cause_is_named(tmp_path, place, value, cause):
         from_json_file(saved(tmp_path, ".json", with_value(DOCUMENT, place, value)))
 
 
+def test_a_nan_that_an_earlier_release_stored_reads_as_zero(archive, tmp_path):
+    archive.store(Source.from_file(saved(tmp_path, ".mp3", "a")), WHOLE)
+    with archive.database.transaction(writes=True) as connection:
+        connection.exec_driver_sql("UPDATE turns SET words = replace(words, '0.21', 'NaN')")
+    assert next(check_stored(archive, 1, tmp_path).words).alternatives == (("Бодрий", 0),)
+    assert archive.search.find("добрий").hits
+
+
 def test_a_flood_of_accents_is_refused(archive, tmp_path):
     archive.store(Source.from_file(saved(tmp_path, ".mp3", "a")), WHOLE)
     typed = TypedTurn("S1", "uk", ["а" + "\u0301\u0316" * 200_000])

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from threading import RLock
-from typing import cast
+from typing import Any, cast
 
 import orjson
 from platformdirs import user_data_path
@@ -23,6 +23,14 @@ from efir.kb.schema import REVISION, recordings
 
 FILE_NAME = "archive.sqlite"
 _serialized = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+
+
+def deserialized(stored: str | bytes) -> Any:
+    """Earlier releases stored a user's NaN and numbers of any size, which orjson refuses."""
+    try:
+        return orjson.loads(stored)
+    except orjson.JSONDecodeError:
+        return json.loads(stored, parse_constant=lambda _: 0.0)
 
 
 def home_folder() -> Path:
@@ -39,7 +47,7 @@ class Database:
             engine = postgres.engine if self.is_postgres else sqlite.engine
             # PostgreSQL refuses NaN itself. SQLite would store it, and the row could never be read.
             serialized = partial(_serialized, allow_nan=self.is_postgres)
-            self._engine = engine(self._url, json_serializer=serialized, json_deserializer=orjson.loads)
+            self._engine = engine(self._url, json_serializer=serialized, json_deserializer=deserialized)
         except (ArgumentError, ImportError, ValueError) as error:
             raise StorageError(f"cannot use EFIR_DATABASE_URL: {first_line(error)}") from error
         except OSError as error:

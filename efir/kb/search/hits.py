@@ -6,11 +6,11 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-import orjson
 from sqlalchemy import Connection, Row, String, bindparam, cast, select
 
 from efir.kb.bucket import located
 from efir.kb.catalogue import FACTS
+from efir.kb.database import deserialized
 from efir.kb.rows import read_word
 from efir.kb.schema import recordings, speakers, turns, voices
 from efir.kb.search.filters import spoken_by, sure_name
@@ -65,7 +65,7 @@ def read_hits(connection: Connection, mentions: Iterator[Mention]) -> Iterator[H
         rows = connection.execute(_TURNS, {"ids": list(ids.values())})
         found = {(row.transcript_id, row.position): row for row in rows}
         for turn, in_turn in groupby(batch, key=lambda mention: mention[:2]):
-            words = orjson.loads(found[turn].words)
+            words = deserialized(found[turn].words)
             yield from (_hit(found[turn], words, mention) for mention in in_turn)
 
 
