@@ -85,3 +85,5 @@ def main() -> None:
     except EfirError as error:
         say(f"efir: {error}")
         sys.exit(2 if isinstance(error, OptionError) else 1)
+    finally:
+        gc.freeze()  # or Python would spend a fifth of a short command's time, on its way out, looking for cycles

@@ -1,6 +1,5 @@
 """The `export` and `audio` commands."""
 
-import gc
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -99,7 +98,6 @@ def _print(recording_id: int, format: str, options: ExportOptions) -> None:
         _refuse_terminal(format)
     with Archive() as archive:
         emit(fulfil(stored_order(archive, recording_id, options)._replace(note=say), format))
-    gc.freeze()  # Python would look for cycles on its way out
 
 
 def _write(

@@ -76,7 +76,7 @@ def retry(
 
     _check_settings(settings, queue)
     with Archive() as archive:
-        open_ones = {one.id: one for one in archive.catalogue.listings() if one.state != "done"}
+        open_ones = {one.id: one for one in archive.catalogue.not_done()}
         if unknown := [one for one in recordings or () if one not in open_ones]:
             raise StorageError(f"recording {unknown[0]} is neither failed nor queued; see `efir status`")
         chosen = [open_ones[one] for one in recordings or open_ones]

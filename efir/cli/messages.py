@@ -7,6 +7,8 @@ from efir.errors import StorageError
 
 def printable(text: str) -> str:
     """A file's name may hold line breaks and terminal escapes."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\xa0" else ascii(char)[1:-1] for char in text)
 
 

@@ -1,6 +1,5 @@
 """The `search`, `report` and `clip` commands."""
 
-import gc
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -85,7 +84,6 @@ def search(
         say(f"Hits {skipped + 1} to {skipped + len(hits)}. There are more: add --page {page + 1}, or --all.")
     elif not as_json:
         say(f"{counted(skipped + len(hits), 'hit')}." if hits else "No more hits." if skipped else "No hits.")
-    gc.freeze()  # or Python would spend a quarter of the command's time, on its way out, looking for cycles
 
 
 @with_filters
@@ -145,7 +143,7 @@ def clip(
     if str(path) != "-" and path.suffix.lower() != ".wav":
         raise OptionError("a clip is a WAV file, so its name must end in .wav")
     with Archive() as archive:
-        content = clip_recording(archive.database, recording, span, _time_ms(margin))
+        content = clip_recording(archive.database, recording, span, _time_ms(margin), archive.media)
     if str(path) == "-":
         emit(content)
         return
@@ -159,7 +157,7 @@ def clip(
 
 def _explain(archive: "Archive", filters: "Filters", query: Sequence[str]) -> None:
     """An empty list must not be taken to mean that the words were never said."""
-    if not archive.recordings():
+    if not archive.catalogue.has_transcripts():
         say(f"The archive {archive.database.name} has no transcripts.")
         return
     for name in archive.search.unmet(filters):
