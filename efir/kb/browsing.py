@@ -66,19 +66,22 @@ def facets(database: Database) -> dict[str, list[str]]:
 
 
 def _by_text(rows: Sequence[Sequence[Any]], shelf: Shelf) -> list[int]:
-    wanted, found = _folded(shelf.text).split(), []
-    for recording_id, path, *facts in rows:
-        name = path.rpartition(os.sep.encode())[2].decode(errors="replace")
-        text = _folded(" ".join(filter(None, [facts[0], name, *facts[1:]])))
-        if all(word in text for word in wanted):
-            found.append((text, recording_id))
+    separator, texts = os.sep.encode(), {}
+    for recording_id, path, title, channel, programme in rows:
+        name = path.rpartition(separator)[2].decode(errors="replace")
+        texts[recording_id] = _folded(" ".join(filter(None, (title, name, channel, programme))))
+    found = list(texts)
+    for word in _folded(shelf.text).split():
+        found = [one for one in found if word in texts[one]]
     if shelf.sort == "name":
-        found.sort(key=lambda pair: pair[0].translate(_ALPHABETICAL), reverse=shelf.descending)
-    return [recording_id for _, recording_id in found]
+        found.sort(key=lambda one: _alphabetical(texts[one]), reverse=shelf.descending)
+    return found
 
 
-# Unicode puts these after я.
-_ALPHABETICAL = str.maketrans({"ґ": "г\uffff", "є": "е\uffff", "ё": "е", "і": "и\ufffe", "ї": "и\uffff"})
+def _alphabetical(text: str) -> str:
+    """Unicode puts these letters after я. `translate` would take five times as long."""
+    text = text.replace("ґ", "г\uffff").replace("є", "е\uffff").replace("ё", "е")
+    return text.replace("і", "и\ufffe").replace("ї", "и\uffff")
 
 
 def _folded(text: str) -> str:
