@@ -32,6 +32,7 @@ Turns = Iterator[tuple[str, list[str]]]
 
 SHORT_WORDS = WORDS_AN_HOUR // 10
 DISTINCT = 500  # short transcripts; the rest are copies, which are ten times as quick to store
+BIT_RATE = 32_000
 DIMENSIONS = 192  # as CAM++ has
 # Recording 1 is the long one, 2 is its copy with edits, and the short ones follow.
 LONG, EDITED, SHORT = 1, 2, 3
@@ -75,7 +76,7 @@ def _add_long(archive: Archive, data: Path, folder: Path, size: Size, source: Tu
     minute = read_audio(data / "audio/programme.flac")[: 60 * SAMPLE_RATE]
     (media := folder / "long.mp3").write_bytes(_as_mp3(minute) * size.minutes)
     transcript = timed_turns(source, size.minutes * WORDS_AN_HOUR // 60, WORD_MS, random.Random(0))
-    transcript = replace(transcript, media=Media(media.name))
+    transcript = replace(transcript, media=Media(media.name), duration_ms=media.stat().st_size * 8000 // BIT_RATE)
     archive.catalogue.register(original := Source.from_file(media), Stamp.of(media), {})
     archive.store(original, transcript)
     with PlaybackWriter() as writer:
@@ -101,7 +102,7 @@ def _as_mp3(samples: Samples) -> bytes:
     """Bare frames, so that copies of it join into one file."""
     with av.open(content := BytesIO(), "w", "mp3", {"write_xing": "0", "id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", SAMPLE_RATE, layout="mono")
-        stream.bit_rate = 32_000
+        stream.bit_rate = BIT_RATE
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
         frame.sample_rate = SAMPLE_RATE
         container.mux([*stream.encode(frame), *stream.encode(None)])

@@ -47,6 +47,7 @@ class Trial:
                 "sha256": original.source.sha256,
                 "middle": original.duration_ms // 2000,
                 "edited": archive.revisions.stored_draft(EDITED).version.transcript_id,
+                "last": archive.recordings()[-1].id,
                 "failed": max(listing.id for listing in archive.catalogue.listings()),
             }
 

@@ -73,7 +73,7 @@ def _count(connection: Connection, containing: str = "") -> int:
 
 
 def _stored(connection: Connection, keys: Sequence[str]) -> dict[str, Term]:
-    stored = {}
+    stored: dict[str, Term] = {}
     for start in range(0, len(keys), KEYS_AT_ONCE):
         stored |= _read(connection, select(terms).where(terms.c.key.in_(keys[start : start + KEYS_AT_ONCE])))
     return stored

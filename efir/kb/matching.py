@@ -1,11 +1,11 @@
 """Gives speakers the names of the voices that they match. A wrong name is worse than none."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from efir.audio import Floats
 from efir.kb.schema import speakers
@@ -27,12 +27,27 @@ is_reference = (
 )
 
 
+class _Heard(NamedTuple):
+    """Columns of `speakers`. A row's own attributes take ten times as long to read."""
+
+    transcript_id: int
+    label: str
+    voice_id: int | None
+    naming: Naming | None
+    embedder: str
+    vector: bytes
+    speech_ms: int
+    suggests_from: float
+    proves_from: float | None
+
+
 def match_voices(connection: Connection, *scope: ColumnElement[bool]) -> None:
     """Matches anew the speakers in scope whom no user has settled."""
-    known = select(speakers).where(is_reference, speakers.c.speech_ms >= SUGGESTION_MS)
-    by_embedder = _by_embedder(connection.execute(known.order_by(speakers.c.voice_id.desc())).all())
+    heard = select(*(speakers.c[name] for name in _Heard._fields))
+    known = heard.where(is_reference, speakers.c.speech_ms >= SUGGESTION_MS)
+    by_embedder = _by_embedder(connection.execute(known.order_by(speakers.c.voice_id.desc())))
     references = {embedder: _References(rows) for embedder, rows in by_embedder.items()}
-    unsettled = select(speakers).where(_has_print, speakers.c.naming.is_distinct_from("user"), *scope)
+    unsettled = heard.where(_has_print, speakers.c.naming.is_distinct_from("user"), *scope)
     changes = []
     for block in connection.execute(unsettled).partitions(BLOCK):
         for embedder, rows in _by_embedder(block).items():
@@ -50,14 +65,14 @@ def match_voices(connection: Connection, *scope: ColumnElement[bool]) -> None:
 class _References:
     """Those of one embedder."""
 
-    def __init__(self, rows: Sequence[Row[Any]]) -> None:
+    def __init__(self, rows: Sequence[_Heard]) -> None:
         vectors = _vectors(rows)
         # Likeness is linear in each print, so a matrix product gives it for a whole archive, ten times as quickly.
         self._weights = likeness(np.eye(vectors.shape[1], dtype=np.float32), vectors)  # [dimension, reference]
         self._voice_ids = np.array([row.voice_id for row in rows])
         self._can_prove = np.array([row.speech_ms >= PROOF_MS for row in rows])
 
-    def matches(self, rows: Sequence[Row[Any]]) -> Iterator[Match]:
+    def matches(self, rows: Sequence[_Heard]) -> Iterator[Match]:
         scores = _vectors(rows) @ self._weights  # [speaker, reference]
         voice_ids = self._voice_ids[scores.argmax(axis=1)]
         rivals = scores.max(axis=1, where=self._voice_ids != voice_ids[:, None], initial=0)
@@ -66,20 +81,21 @@ class _References:
         return map(_match, rows, *found)
 
 
-def _match(speaker: Row[Any], voice_id: int, best: float, rival: float, proof: float) -> Match:
+def _match(speaker: _Heard, voice_id: int, best: float, rival: float, proof: float) -> Match:
     """`rival` is the best score of any other voice, and `proof` the best of a reference with enough speech."""
     if best < speaker.suggests_from or speaker.speech_ms < SUGGESTION_MS:
         return NO_MATCH
-    can_be_proven = speaker.proves_from is not None and speaker.speech_ms >= PROOF_MS
-    return voice_id, "automatic" if can_be_proven and proof >= max(speaker.proves_from, rival + LEAD) else "suggested"
+    if speaker.proves_from is None or speaker.speech_ms < PROOF_MS:
+        return voice_id, "suggested"
+    return voice_id, "automatic" if proof >= max(speaker.proves_from, rival + LEAD) else "suggested"
 
 
-def _by_embedder(rows: Sequence[Row[Any]]) -> dict[str, list[Row[Any]]]:
+def _by_embedder(rows: Iterable[Iterable[object]]) -> dict[str, list[_Heard]]:
     groups = defaultdict(list)
-    for row in rows:
+    for row in map(_Heard._make, rows):
         groups[row.embedder].append(row)
     return groups
 
 
-def _vectors(rows: Sequence[Row[Any]]) -> Floats:
+def _vectors(rows: Sequence[_Heard]) -> Floats:
     return np.frombuffer(b"".join(row.vector for row in rows), "<f4").reshape(len(rows), -1)

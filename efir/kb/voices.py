@@ -21,7 +21,6 @@ from efir.transcript import Naming, Speaker
 LONGEST_NAME = 200
 _SPEAKER = re.compile(r"(\d{1,9}):(s\d+)", re.IGNORECASE)
 _shown_speakers = speakers.join(recordings, recordings.c.transcript_id == speakers.c.transcript_id)
-_has_turns = select(turns.c.position).where(spoken_by).exists()
 
 
 class Appearance(NamedTuple):
@@ -71,9 +70,9 @@ class Voices:
         """A voice's appearances: suggestions first, then the newest."""
         with self._database.transaction() as connection:
             is_own = speakers.c.voice_id == _voice_id(connection, name)
-            first = select(recordings.c.id).select_from(_shown_speakers).where(is_own, _has_turns).limit(limit)
+            first = select(speakers.c.transcript_id).select_from(_shown_speakers).where(is_own).limit(limit)
             ids = connection.scalars(first.order_by(speakers.c.naming != "suggested", recordings.c.id.desc())).all()
-            found = _appearances(connection, is_own, recordings.c.id.in_(ids))
+            found = _appearances(connection, is_own, speakers.c.transcript_id.in_(ids))
         return sorted(found, key=lambda one: (one.naming != "suggested", -one.recording))[:limit]
 
     def name(self, who: str, name: str, *, remember: bool = True) -> None:
