@@ -1,12 +1,11 @@
 """The API without a process of its own, and an editor's calls to it."""
 
 import os
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from factories import transcript
+from factories import eventually, transcript
 from fastapi.testclient import TestClient
 
 from efir import Archive, Settings
@@ -20,7 +19,6 @@ HEARD = replace(
     speakers=(Speaker("S1", voiceprint=Voiceprint("test", (1.0, 0.0), 20_000, 0.5, 0.8)),),
 )
 UPLOAD_LIMIT = 5_000_000
-PATIENCE_S = 120
 
 
 @contextmanager
@@ -41,14 +39,6 @@ def served(home, **settings):
 def refusal(response, status):
     assert response.status_code == status, response.text
     return response.json()["detail"]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def upload(api, content, name="новини.flac"):

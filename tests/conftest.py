@@ -1,3 +1,6 @@
+import gc
+import io
+import logging
 import os
 import subprocess
 import sys
@@ -10,8 +13,9 @@ import pytest
 from hypothesis import settings
 from postgres import Cluster, what_postgres_lacks
 
-from efir import Punctuator, Settings, Transcriber
-from efir.recognizer.parakeet import Parakeet
+from efir import Archive, Punctuator, Settings, Transcriber
+from efir.cli import app, main
+from efir.progress import ignore_progress
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -69,8 +73,9 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def parakeet():
-    return Parakeet()
+def parakeet(transcriber):
+    """The transcriber's own, without its guide: a second would load the same graphs again."""
+    return transcriber._loader.stages(ignore_progress).recognizer
 
 
 @pytest.fixture(scope="session")
@@ -87,6 +92,35 @@ def punctuator():
 
 
 @pytest.fixture
+def cli(tmp_path):
+    """Runs the command in this process, which saves a second of imports.
+
+    Use `efir` where a test sets PYTHON* or HF_* variables or sends a signal, and once for each command's own imports.
+    """
+
+    def run(*arguments, stdin=None, **variables):
+        streams = [io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8") for text in (stdin or "", "", "")]
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ending:
+            patch.chdir(tmp_path)
+            for name, value in variables.items():
+                patch.setenv(name, str(value))
+            for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+                patch.setattr(sys, name, stream)
+            patch.setattr(sys, "argv", ["efir", *map(str, arguments)])
+            for name in ("registered_commands", "registered_groups"):  # `main` drops those that it does not need
+                patch.setattr(app, name, getattr(app, name))
+            for name in ("freeze", "set_threshold"):
+                patch.setattr(gc, name, lambda *_: None)
+            patch.setattr(logging.root, "handlers", [])  # pytest's would keep warnings off stderr
+            main()
+        for stream in streams:
+            stream.seek(0)
+        return subprocess.CompletedProcess(arguments, ending.value.code, streams[1].read(), streams[2].read())
+
+    return run
+
+
+@pytest.fixture
 def efir(tmp_path):
     """Runs the command."""
 
@@ -97,6 +131,12 @@ def efir(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def archive():
+    with Archive() as archive:
+        yield archive
 
 
 @pytest.fixture
@@ -121,7 +161,7 @@ def closed_hub():
         do_HEAD = do_GET  # noqa: N815
 
     with HTTPServer(("127.0.0.1", 0), Refusal) as server:
-        threading.Thread(target=server.serve_forever).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield f"http://127.0.0.1:{server.server_port}", requests
         server.shutdown()
 

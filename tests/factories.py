@@ -1,6 +1,7 @@
-"""Small transcripts and the sample, for tests."""
+"""Small transcripts, the sample and a patient wait, for tests."""
 
 import re
+import time
 from functools import cache
 
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from efir.transcript import Speaker, Transcript, Turn, Word
 SAMPLE_WORDS = folded_words(
     "Добрий вечір, в ефірі новини. Якою буде погода завтра? У Києві буде тепло, а на заході країни пройдуть дощі."
 )
+PATIENCE_S = 120
 
 
 @cache
@@ -51,3 +53,11 @@ def transcripts(draw):
             found.append(Word(text, now + pause, now := now + pause + length, confidence, "uk", text))
         turns.append(Turn(f"S{len(turns) + 1}", "uk", tuple(found)))
     return Transcript(now, tuple(turns))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found

@@ -1,13 +1,24 @@
-"""`efir serve` as a process, and a real browser to open it in."""
+"""The server as a process or a thread, and a real browser to open it in."""
 
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from types import SimpleNamespace
 
 import httpx
+import pytest
+import uvicorn
+
+from efir import Archive, Settings
+from efir.web.app import create_app
+
+needs_proc = pytest.mark.skipif(not Path("/proc/self/task").is_dir(), reason="finds the worker through /proc")
 
 
 class Server:
@@ -42,6 +53,23 @@ class Server:
 
 
 @contextmanager
+def threaded(home):
+    """With a `Server`'s `url` and `api`, and without its seconds of imports."""
+    with Archive(home) as archive, socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        app = create_app(archive, Settings(diarizer="efir"), login=False, upload_limit=10**9)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=0.1))
+        (thread := Thread(target=server.run, args=([listener],))).start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        try:
+            with httpx.Client(base_url=f"{url}/api", timeout=120, trust_env=False) as api:
+                yield SimpleNamespace(url=url, api=api)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 
@@ -52,3 +80,19 @@ def chromium():
 
 def chromium_path():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def workers(server):
+    parents = {int(path.parent.name): _status(path.parent.name)[1:2] for path in Path("/proc").glob("[0-9]*/stat")}
+    return [pid for pid, parent in parents.items() if parent == [str(server.process.pid)]]
+
+
+def _status(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return []
+
+
+def is_alive(pid):
+    return _status(pid)[:1] not in ([], ["Z"])

@@ -28,24 +28,27 @@ def score(transcriber, shared, tmp_path):
     return score
 
 
-@pytest.mark.parametrize(("name", "highest_wer", "least_f1"), [("uk-news", 5.6, 88), ("uk-dialogues", 2.1, 84)])
-def test_ukrainian(score, name, highest_wer, least_f1):
-    scores = score(name)
+def check_ukrainian(scores, highest_wer, least_f1):
     assert scores["f1_overall"] >= least_f1
     assert scores["wer"] <= highest_wer
     assert scores["confidence_auc"] >= 80
     assert scores["mixed_script_words"] == 0
 
 
-def test_a_lexicon_mends_names_and_unrelated_ones_do_no_harm(score, transcriber, shared):
+def test_ukrainian_dialogues(score):
+    check_ukrainian(score("uk-dialogues"), highest_wer=2.1, least_f1=84)
+
+
+def test_ukrainian_news_where_a_lexicon_mends_names_and_unrelated_ones_do_no_harm(score, transcriber, shared):
     from training.corpus import clips
     from training.decoding.names import as_terms, names_in, unrelated_terms
 
     texts = [clip["text"] for clip in clips(shared / "data", "uk-news")]
     lexicons = [], as_terms(names_in(texts)), unrelated_terms(shared / "data", texts)
-    plain, named, crowded = (score("uk-news", transcriber.knowing(Knowledge(terms)))["wer"] for terms in lexicons)
-    assert named <= plain - 0.5
-    assert crowded <= plain + 0.2  # one word
+    plain, named, crowded = (score("uk-news", transcriber.knowing(Knowledge(terms))) for terms in lexicons)
+    check_ukrainian(plain, highest_wer=5.6, least_f1=88)
+    assert named["wer"] <= plain["wer"] - 0.5
+    assert crowded["wer"] <= plain["wer"] + 0.2  # one word
 
 
 def test_a_programme_in_two_languages(score):

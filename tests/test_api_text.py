@@ -24,6 +24,7 @@ def test_one_bad_term_adds_none(api):
     assert api.get("/lexicon").json() == []
 
 
+@pytest.mark.databases("sqlite")
 def test_punctuation_keeps_the_words_and_the_lines(api):
     bare = "добрий вечір в ефірі новини\r\n\r\nякою буде погода завтра"
     first, blank, last = api.post("/punctuate", json={"text": bare}).json()["text"].split("\n")
@@ -32,6 +33,7 @@ def test_punctuation_keeps_the_words_and_the_lines(api):
     assert api.post("/punctuate", json={"text": ""}).json() == {"text": ""}
 
 
+@pytest.mark.databases("sqlite")
 def test_text_that_cannot_be_punctuated_is_refused_with_its_cause(api):
     assert "xx" in refusal(api.post("/punctuate", json={"text": "так", "language": "xx"}), 400)
     assert "500000" in refusal(api.post("/punctuate", json={"text": "а" * 500_001}), 422)

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clients import HEARD, UPLOAD_LIMIT, draft, eventually, refusal, served, settled, texts, upload
-from factories import SAMPLE_WORDS, sample
+from clients import HEARD, UPLOAD_LIMIT, draft, refusal, served, settled, texts, upload
+from factories import SAMPLE_WORDS, eventually, sample
 from media_files import Track, silence, write
-from servers import Server
+from servers import Server, is_alive, needs_proc, workers
 
 from efir.data import SAMPLE
 from efir.folding import folded_words
 
 SPEECH = SAMPLE.read_bytes()
-needs_proc = pytest.mark.skipif(not Path("/proc/self/task").is_dir(), reason="finds the worker through /proc")
 
 
 @pytest.fixture
@@ -31,22 +30,6 @@ def held(home):
 
 def fault(api):
     return api.get("/status").json()["fault"]
-
-
-def workers(server):
-    parents = {int(path.parent.name): status(path.parent.name)[1:2] for path in Path("/proc").glob("[0-9]*/stat")}
-    return [pid for pid, parent in parents.items() if parent == [str(server.process.pid)]]
-
-
-def status(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    except OSError:
-        return []
-
-
-def is_alive(pid):
-    return status(pid)[:1] not in ([], ["Z"])
 
 
 def test_uploads_are_transcribed_or_fail_each_with_its_cause(api, home, tmp_path):

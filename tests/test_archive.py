@@ -25,12 +25,6 @@ pytestmark = pytest.mark.databases("sqlite", "postgres")
 NEWS = Source(Path("/архів/новини.mp3"), "a" * 64)
 
 
-@pytest.fixture
-def archive():
-    with Archive() as archive:
-        yield archive
-
-
 def test_a_transcript_comes_back_whole(archive):
     stored = replace(
         transcript("Добрий вечір.", "П'ять; DROP TABLE turns"),
@@ -115,7 +109,7 @@ def test_a_file_that_is_no_database_is_refused_untouched(home):
 
 
 def test_what_could_not_be_read_back_is_not_stored(archive):
-    with pytest.raises(StorageError, match="not JSON|type json"):
+    with pytest.raises(StorageError, match=r"not JSON|type json"):
         archive.store(NEWS, replace(transcript("Так"), provenance=Provenance(settings={"beam": float("nan")})))
     assert archive.catalogue.listings() == []
     archive.store(NEWS, transcript("Так"))

@@ -142,9 +142,9 @@ def test_postgresql_has_its_own_tools(tmp_path, monkeypatch):
         back_up(tmp_path / "a.efir")
 
 
-def test_an_empty_archive_never_replaces_a_backup(efir, tmp_path):
-    assert efir("lexicon", "add", "Натанз").returncode == efir("backup", "kept").returncode == 0
+def test_an_empty_archive_never_replaces_a_backup(cli, tmp_path):
+    assert cli("lexicon", "add", "Натанз").returncode == cli("backup", "kept").returncode == 0
     content, mistyped = (tmp_path / "kept").read_bytes(), {"EFIR_HOME": str(tmp_path / "mistyped")}
-    assert "has no transcripts" in efir("search", "Натанз", **mistyped).stderr
-    assert "is empty" in efir("backup", "kept", **mistyped).stderr
+    assert "has no transcripts" in cli("search", "Натанз", **mistyped).stderr
+    assert "is empty" in cli("backup", "kept", **mistyped).stderr
     assert (tmp_path / "kept").read_bytes() == content

@@ -21,7 +21,7 @@ from factories import sample, transcript, words
 from shelves import Shelf
 from typer.testing import CliRunner
 
-from efir import Archive, ExportOptions
+from efir import ExportOptions
 from efir.cli import app
 from efir.data import SAMPLE
 from efir.errors import EfirError
@@ -30,12 +30,6 @@ from efir.exports.utterances import utterances
 from efir.kb.source import Source
 from efir.pipeline.orders import unstored_order
 from efir.transcript import Omission, Transcript, Turn, Word
-
-
-@pytest.fixture
-def archive(home):
-    with Archive(home) as archive:
-        yield archive
 
 
 @pytest.fixture

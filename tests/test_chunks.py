@@ -1,11 +1,13 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
+from factories import sample
 from hypothesis import given
 from hypothesis import strategies as st
 
 from efir.pipeline.chunks import cut_chunks
-from efir.pipeline.speech import FRAME_SAMPLES
+from efir.pipeline.speech import FRAME_SAMPLES, Silero
 from efir.recognizer.protocol import MAX_CHUNK_MS
 
 
@@ -50,3 +52,11 @@ def test_all_speech_is_in_exactly_one_chunk_however_the_audio_arrives(parts, blo
     assert all(0 < (stop - start) * 32 <= MAX_CHUNK_MS for start, stop in found)
     assert all(stop <= start for (_, stop), (start, _) in pairwise(found))
     assert set(np.flatnonzero(level_detector(samples) > 0.5)) <= {frame for span in found for frame in range(*span)}
+
+
+@pytest.mark.parametrize("part", [slice(16_000, 16_000 + FRAME_SAMPLES), slice(None)], ids=["one frame", "many"])
+def test_the_rewritten_detector_gives_what_the_published_one_does(part):
+    samples = sample()[part]
+    rewritten, published = Silero(rewritten=True)(samples), Silero()(samples)
+    assert rewritten.shape == published.shape == (len(samples) // FRAME_SAMPLES,)
+    assert np.abs(rewritten - published).max() < 1e-4

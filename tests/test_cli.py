@@ -5,41 +5,38 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-import typer
 from factories import SAMPLE_WORDS, spoken_words
 from media_files import Track, silence, write
 
-from efir.cli import app
 from efir.cli.bars import describe
 from efir.data import SAMPLE
 from efir.progress import Progress
 
 
-def test_the_sample_is_written_and_stored_without_the_network(efir, tmp_path, parakeet, closed_hub):
+def test_the_sample_is_written_and_stored_without_the_network(efir, cli, tmp_path, parakeet, closed_hub):
     efir("transcribe", "--sample")
     run = efir("transcribe", "--sample", HF_ENDPOINT=closed_hub[0], HF_HUB_CACHE=str(tmp_path / "empty"))
     assert (run.returncode, run.stdout, closed_hub[1]) == (0, "", [])
     turns = json.loads((tmp_path / "sample.json").read_bytes())["turns"]
     assert [word["spoken"] for turn in turns for word in turn["words"]] == SAMPLE_WORDS
-    (recording,) = json.loads(efir("status", "--json").stdout)
+    (recording,) = json.loads(cli("status", "--json").stdout)
     assert (recording["path"], recording["state"], recording["error"]) == (str(SAMPLE.resolve()), "done", None)
     for name in ("json", "txt", "srt"):
         exported = efir("export", str(recording["id"]), "--format", name, PYTHONIOENCODING="cp1252").stdout
         assert exported == (tmp_path / f"sample.{name}").read_text("utf-8")
 
 
-def test_a_speaker_is_named_merged_and_forgotten(efir, tmp_path):
-    efir("transcribe", "--sample")
+def test_a_speaker_is_named_merged_and_forgotten(efir, cli, tmp_path, archive, transcriber):
+    archive.store(SAMPLE, transcriber.transcribe(SAMPLE))
     assert efir("speakers", "name", "1:S1", "Наталя").returncode == 0
-    assert [line.split()[::3] for line in efir("speakers").stdout.splitlines()[1:]] == [["1:S1", "Наталя"], ["1:S2"]]
-    efir("transcribe", "--sample")
+    assert [line.split()[::3] for line in cli("speakers").stdout.splitlines()[1:]] == [["1:S1", "Наталя"], ["1:S2"]]
+    efir("transcribe", "--sample", "--diarizer=efir")
     assert (tmp_path / "sample.txt").read_text("utf-8").startswith("Наталя: Добрий")
-    efir("speakers", "merge", "1:S2", "1:S1")
-    efir("speakers", "forget", "Наталя")
-    assert [(one["label"], one["name"]) for one in json.loads(efir("speakers", "--json").stdout)] == [("S1", None)]
+    cli("speakers", "merge", "1:S2", "1:S1")
+    cli("speakers", "forget", "Наталя")
+    assert [(one["label"], one["name"]) for one in json.loads(cli("speakers", "--json").stdout)] == [("S1", None)]
 
 
 def test_each_bad_file_gets_one_line_and_the_rest_are_done(efir, tmp_path):
@@ -73,12 +70,12 @@ def test_a_hub_that_refuses_gives_one_line_and_learns_nothing(efir, tmp_path, cl
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a name that is not Unicode")
-def test_a_file_named_in_cp1251(efir, tmp_path):
+def test_a_file_named_in_cp1251(efir, cli, tmp_path):
     name = os.fsdecode("новини".encode("cp1251"))
     write(tmp_path / f"{name}.wav", Track(silence(1)))
     assert efir("transcribe", f"{name}.wav").returncode == 0
     assert json.loads((tmp_path / f"{name}.json").read_bytes())["turns"] == []
-    assert json.loads(efir("status", "--json").stdout)[0]["path"] == str(tmp_path / f"{name}.wav")
+    assert json.loads(cli("status", "--json").stdout)[0]["path"] == str(tmp_path / f"{name}.wav")
 
 
 @pytest.mark.parametrize(
@@ -116,33 +113,3 @@ print(hub.HF_HUB_DISABLE_TELEMETRY, os.environ["ORT_DISABLE_TELEMETRY"])"""
 def test_progress_gives_speed_and_time_left():
     assert describe(Progress("a.mp3", 600_000, 3_600_000, "ms"), 10) == "17%, 60.0x real time, 00:00:50 left"
     assert describe(Progress("a.ts", 600_000, None, "ms"), 10) == "00:10:00, 60.0x real time"
-
-
-def commands(group):
-    for name, command in group.commands.items():
-        yield from (
-            (((name, *path), leaf) for path, leaf in commands(command))
-            if hasattr(command, "commands")
-            else [((name,), command)]
-        )
-
-
-def test_every_command_and_option_is_in_the_manual():
-    pages = (
-        "commands",
-        "import",
-        "live",
-        "search",
-        "edits-and-backups",
-        "accounts",
-        "server",
-        "operations",
-        "postgresql",
-        "workers",
-    )
-    manual = "".join((Path(__file__).parents[1] / f"docs/{page}.md").read_text("utf-8") for page in pages)
-    for path, command in commands(typer.main.get_command(app)):
-        assert f"efir {' '.join(path)}" in manual
-        assert [
-            name for option in command.params for name in option.opts if name.startswith("--") and name not in manual
-        ] == []

@@ -13,6 +13,7 @@ from praatio import textgrid
 from efir import ExportOptions, export
 from efir.errors import OptionError
 from efir.exports import FORMATS, Order, fulfil
+from efir.exports.json import from_json
 from efir.exports.order import Audio
 from efir.transcript import Transcript, Turn, Word
 
@@ -35,6 +36,11 @@ def tiers(source, folder):
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_takes_an_empty_transcript(format):
     assert isinstance(export(transcript(), format, TIMED), bytes)
+
+
+def test_an_empty_transcript_reads_back_and_has_no_cue():
+    assert from_json(export(transcript(), "json", TIMED).decode()) == transcript()
+    assert export(transcript(), "srt", TIMED).decode("utf-8-sig").strip() == ""
 
 
 def test_txt_with_timecodes():

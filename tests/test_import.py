@@ -78,7 +78,7 @@ def test_json_that_would_break_the_editor_is_refused(take, change):
     assert take.archive.catalogue.listings() == []
 
 
-def test_a_folder_is_imported_once_and_ingest_skips_it(efir, tmp_path, home):
+def test_a_folder_is_imported_once_and_ingest_skips_it(efir, cli, tmp_path, home):
     (folder := tmp_path / "архів").mkdir()
     shutil.copy(SAMPLE, folder / "Новини_2024-02-24.FLAC")
     (folder / "новини_2024-02-24.uk.SRT").write_bytes(("Підсумки\n\n" + SRT).replace("\n", "\r\n").encode("cp1251"))
@@ -89,9 +89,9 @@ def test_a_folder_is_imported_once_and_ingest_skips_it(efir, tmp_path, home):
     first = efir("import", "архів", "--channel-name=Перший")
     assert first.returncode == 1 and "bad.srt, line 6" in first.stderr and "without media" in first.stderr
     assert "2 transcripts imported, 0 already in the archive, 1 failed" in first.stderr
-    assert "0 transcripts imported, 2 already" in efir("import", "архів").stderr
+    assert "0 transcripts imported, 2 already" in cli("import", "архів").stderr
     assert "0 recordings transcribed, 1 already" in efir("ingest", "архів").stderr
-    assert "Львові" in efir("search", "Львів").stdout
+    assert "Львові" in cli("search", "Львів").stdout
     with Archive() as archive:
         assert archive.catalogue.listings(2)[0][4:8] == ("Підсумки", "Перший", None, "2024-02-24")
 

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from factories import transcript
+from factories import eventually, transcript
 
 from efir import Archive
 from efir.data import SAMPLE
@@ -58,14 +58,7 @@ def started(*arguments):
             run.kill()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def test_each_recording_is_done_once_wherever_its_file_goes(efir, tapes, home):
+def test_each_recording_is_done_once_wherever_its_file_goes(efir, cli, tapes, home):
     (tapes / "broken.mp3").write_text("no sound")
     (tapes / "notes.docx").write_text("not media")
     shutil.copy(SAMPLE, tapes / "copy.flac")
@@ -75,19 +68,19 @@ def test_each_recording_is_done_once_wherever_its_file_goes(efir, tapes, home):
     assert "3 recordings transcribed, 1 already in the archive, 1 failed" in first.stderr
     assert ".docx (1)" in first.stderr
     assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tapes.rglob("*.*")}
-    rows = json.loads(efir("status", "--json").stdout)
+    rows = json.loads(cli("status", "--json").stdout)
     assert [(Path(row["path"]).name, row["state"], bool(row["error"]), row["air_time"]) for row in rows] == [
         ("a.flac", "done", False, None),
         ("b_2022-02-24.flac", "done", False, "2022-02-24"),
         ("broken.mp3", "failed", True, None),
         ("c.FLAC", "done", False, None),
     ]
-    assert "погода" in efir("export", "1").stdout
+    assert "погода" in cli("export", "1").stdout
 
     tapes.rename(tapes.with_name("moved"))
     assert efir("ingest", "moved", *FAST).returncode == 1
     assert stored(home) == 3
-    assert all("moved" in row["path"] for row in json.loads(efir("status", "--json").stdout))
+    assert all("moved" in row["path"] for row in json.loads(cli("status", "--json").stdout))
 
     shutil.copy(DATA / "reply-ru.flac", tapes.with_name("moved") / "broken.mp3")
     assert efir("retry", *FAST).returncode == 0
@@ -96,26 +89,26 @@ def test_each_recording_is_done_once_wherever_its_file_goes(efir, tapes, home):
     assert stored(home) == 5
 
 
-def test_a_manifest_describes_recordings_and_a_missing_file_fails_alone(efir, tapes):
+def test_a_manifest_describes_recordings_and_a_missing_file_fails_alone(efir, cli, tapes):
     with Archive() as archive:
         archive.store(tapes / "a.flac", transcript("Так"))
     (tapes / "list.csv").write_text("Файл;Канал;Дата\na.flac;Перший;24.02.2022 05:30\nlost.mp3;;\n", "cp1251")
     assert efir("ingest", "tapes/list.csv", "--programme", "Новини").returncode == 1
-    done, lost = json.loads(efir("status", "--json").stdout)
+    done, lost = json.loads(cli("status", "--json").stdout)
     assert (done["channel"], done["programme"], done["air_time"][:16]) == ("Перший", "Новини", "2022-02-24T05:30")
     assert efir("ingest", "tapes/a.flac", "--channel-name", "Архів").returncode == 0
-    assert json.loads(efir("status", "--json").stdout)[0] == done
+    assert json.loads(cli("status", "--json").stdout)[0] == done
     assert lost["state"] == "failed"
     assert "No such file" in lost["error"]
 
-    assert efir("remove", str(lost["id"]), "99").returncode == 1
+    assert cli("remove", str(lost["id"]), "99").returncode == 1
     assert len(states()) == 2
-    assert efir("remove", str(lost["id"]), str(done["id"])).returncode == 0
+    assert cli("remove", str(lost["id"]), str(done["id"])).returncode == 0
     assert (states(), (tapes / "a.flac").exists()) == ({}, True)
 
 
 @pytest.mark.parametrize(("fault", "reason"), [("os.abort()", "crashed"), ("time.sleep(999)", "no progress")])
-def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(efir, tapes, tmp_path, fault, reason):
+def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(efir, cli, tapes, tmp_path, fault, reason):
     (tmp_path / "sitecustomize.py").write_text(
         "import os, sys, time\n"
         "sys.addaudithook(lambda event, what: event == 'open' and 'worker' in sys.orig_argv[-1] "
@@ -123,7 +116,7 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(efir, tapes, tmp_p
     )
     assert efir("ingest", "tapes", *FAST, "--timeout", "12", PYTHONPATH=str(tmp_path)).returncode == 1
     assert states() == {"a.flac": "done", "b_2022-02-24.flac": "failed", "c.FLAC": "done"}
-    assert reason in efir("status", "--state", "failed").stdout
+    assert reason in cli("status", "--state", "failed").stdout
 
 
 def test_a_file_that_was_away_during_a_redo_is_done_once_it_is_back(efir, tapes, tmp_path):
@@ -173,7 +166,7 @@ def test_a_fault_of_the_machine_fails_no_file(efir, tapes):
 
 def test_after_a_kill_two_runs_at_once_finish_with_nothing_doubled(tapes, home):
     with started(tapes) as run:
-        wait_for(lambda: "running" in states().values())
+        eventually(lambda: "running" in states().values())
         run.kill()
         run.wait()
     assert "running" not in states().values()
@@ -189,7 +182,7 @@ def test_a_watched_file_is_read_once_it_has_stopped_growing(tmp_path, home):
         for first in range(0, len(content), len(content) // 20):
             file.write(content[first : first + len(content) // 20])
             time.sleep(0.2)
-        wait_for(lambda: states() == {"live.flac": "done"})
+        eventually(lambda: states() == {"live.flac": "done"})
         os.kill(run.pid, signal.SIGINT)
         assert run.wait(60) == 130
     with Archive() as archive:

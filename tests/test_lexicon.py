@@ -14,6 +14,7 @@ pytestmark = pytest.mark.databases("sqlite", "postgres")
 TERMS = [Term("Black Sabbath", ("блек себет",)), Term("Кам'янець-Подільський"), Term("Оззі Осборн")]
 
 
+@pytest.mark.databases("sqlite")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
 @pytest.mark.parametrize(
     "content",
@@ -36,6 +37,7 @@ def test_lists_and_tables_as_people_save_them(tmp_path, content, encoding):
     assert read_terms(tmp_path / "terms") == TERMS
 
 
+@pytest.mark.databases("sqlite")
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -79,17 +81,15 @@ def test_changes_are_whole_or_not_at_all(monkeypatch):
         assert archive.lexicon.remove("кам’янець подільський") == 1
 
 
-def test_the_commands_and_a_list_that_is_read_back(efir, tmp_path):
+def test_the_commands_and_a_list_that_is_read_back(efir, cli, tmp_path):
     assert (
-        efir(
-            "lexicon", "add", "Black Sabbath", "--sounds-like", "блек себет", "--sounds-like", "блек саббат"
-        ).returncode
+        cli("lexicon", "add", "Black Sabbath", "--sounds-like", "блек себет", "--sounds-like", "блек саббат").returncode
         == 0
     )
-    assert efir("lexicon", "add", "Слово", '"Ми" і вони', "Київ, столиця", "+380 Медіа").stderr == "Added 4 terms.\n"
-    assert efir("lexicon", "add", "Оззі", "Осборн", "--sounds-like", "озі").returncode == 2
-    assert efir("lexicon", "remove", "слово").returncode == 0
-    listed, other = json.loads(efir("lexicon", "list", "--json").stdout), {"EFIR_HOME": str(tmp_path / "other")}
+    assert cli("lexicon", "add", "Слово", '"Ми" і вони', "Київ, столиця", "+380 Медіа").stderr == "Added 4 terms.\n"
+    assert cli("lexicon", "add", "Оззі", "Осборн", "--sounds-like", "озі").returncode == 2
+    assert cli("lexicon", "remove", "слово").returncode == 0
+    listed, other = json.loads(cli("lexicon", "list", "--json").stdout), {"EFIR_HOME": str(tmp_path / "other")}
     assert len(listed) == 4
-    assert efir("lexicon", "import", "-", stdin=efir("lexicon", "list").stdout, **other).returncode == 0
-    assert json.loads(efir("lexicon", "list", "--json", **other).stdout) == listed
+    assert efir("lexicon", "import", "-", stdin=cli("lexicon", "list").stdout, **other).returncode == 0
+    assert json.loads(cli("lexicon", "list", "--json", **other).stdout) == listed

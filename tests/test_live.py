@@ -52,7 +52,7 @@ def source():
         return f"http://127.0.0.1:{server.server_port}/{name}"
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield serve
         server.shutdown()
 

@@ -8,8 +8,8 @@ from threading import Event
 
 import httpx
 import pytest
-from clients import eventually, retype
-from factories import transcript
+from clients import retype
+from factories import eventually, transcript
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import update

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from factories import transcript
-from test_releases import ARCHIVES, assert_whole, contents
+from releases import ARCHIVES, assert_whole, contents
 
 from efir import Archive
 from efir.errors import StorageError

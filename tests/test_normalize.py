@@ -87,14 +87,14 @@ def test_language_codes():
         normalize("forty", "en")
 
 
-def test_the_command_keeps_the_lines(efir, tmp_path):
+def test_the_command_keeps_the_lines(efir, cli, tmp_path):
     result = efir("normalize", stdin="сорок два\n\nдвадцать пять процентов")
     assert (result.returncode, result.stdout) == (0, "42\n\n25%\n")
     (tmp_path / "text.txt").write_bytes("Минуло тридцять два дні.\r\n".encode("cp1251"))
-    assert efir("normalize", "text.txt", "--language", "uk").stdout == "Минуло 32 дні.\n"
+    assert cli("normalize", "text.txt", "--language", "uk").stdout == "Минуло 32 дні.\n"
 
 
-def test_the_command_refuses_another_language(efir):
-    result = efir("normalize", "--language", "en", stdin="")
+def test_the_command_refuses_another_language(cli):
+    result = cli("normalize", "--language", "en", stdin="")
     assert (result.returncode, result.stdout) == (2, "")
     assert "cannot normalize language 'en'" in result.stderr

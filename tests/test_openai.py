@@ -10,12 +10,10 @@ import httpx
 import openai
 import pysubs2
 import pytest
-from clients import eventually
-from factories import SAMPLE_WORDS
+from factories import SAMPLE_WORDS, eventually
 from openai.types import audio
 from pydantic import TypeAdapter
-from servers import Server
-from test_api_uploads import needs_proc, workers
+from servers import Server, needs_proc, workers
 
 from efir import Archive
 from efir.data import SAMPLE

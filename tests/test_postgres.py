@@ -27,12 +27,6 @@ NEWS = Source(Path("/архів/новини.mp3"), "a" * 64)
 on_both = pytest.mark.databases("sqlite", "postgres")
 
 
-@pytest.fixture
-def archive():
-    with Archive() as archive:
-        yield archive
-
-
 def at_once(count, action):
     """What each call returned or raised."""
     start = Barrier(count)

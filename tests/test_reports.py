@@ -36,11 +36,11 @@ def test_talk_time(database):
     assert talk_time(database, Filters(speaker="Олена", since="2022-01-02")) == ({"Олена": 600}, {"ru": 600})
 
 
-def test_the_command(database, efir):
-    assert json.loads(efir("report", "Київ", "--channel", "Один", "--json").stdout) == {
+def test_the_command(database, efir, cli):
+    assert json.loads(cli("report", "Київ", "--channel", "Один", "--json").stdout) == {
         "mentions": [{"period": "2022-01", "mentions": 2, "recordings": 1, "searched": 1}],
         "speakers": [{"speaker": "Олена", "talk": 0.9}],
         "languages": [{"language": "uk", "talk": 0.9}],
     }
     assert ["ru", "00:00:01", "25%"] in map(str.split, efir("report").stdout.splitlines())
-    assert '"undated",1,1,1' in efir("report", "Київ", "--csv").stdout
+    assert '"undated",1,1,1' in cli("report", "Київ", "--csv").stdout

@@ -222,19 +222,19 @@ def test_storing_an_edit_costs_the_same_in_a_long_transcript(tmp_path):
     assert database_steps(2000) < 2 * database_steps(20)
 
 
-def test_the_commands(archive, efir, tmp_path):
+def test_the_commands(archive, efir, cli, tmp_path):
     archive.voices.name("1:S1", "Ведуча")
-    exported = efir("export", "1", "--format", "json").stdout
+    exported = cli("export", "1", "--format", "json").stdout
     (tmp_path / "a.json").write_text(exported.replace("Києві", "Харкові"), "utf-8-sig")
     assert "Revision 1: 1 turn out, 1 in" in efir("revise", "1", "a.json", "--author", "Оля").stderr
-    assert "Nothing differs" in efir("revise", "1", "a.json").stderr
+    assert "Nothing differs" in cli("revise", "1", "a.json").stderr
     assert (found(archive, "Харкові"), found(archive, "Києві")) == ([1100], [])
     assert [(w.start_ms, w.end_ms) for w in archive.transcript(1).words] == [
         (w.start_ms, w.end_ms) for w in HEARD.words
     ]
-    assert efir("revert", "1", "last").returncode == 2
-    assert efir("revert", "1", "machine", LOGNAME="ivan").returncode == 0
-    listed = json.loads(efir("history", "1", "--json").stdout)
+    assert cli("revert", "1", "last").returncode == 2
+    assert cli("revert", "1", "machine", LOGNAME="ivan").returncode == 0
+    listed = json.loads(cli("history", "1", "--json").stdout)
     assert [(one["author"], one["after"][0]["text"]) for one in listed] == [
         ("Оля", "У Харкові тепло."),
         ("ivan", "У Києві тепло."),

@@ -8,7 +8,6 @@ import pytest
 from factories import transcript
 
 from benchmarks.scale import coverage
-from efir import Archive
 from efir.errors import OptionError
 from efir.kb import lexicon, matching
 from efir.kb.search import mentions
@@ -17,12 +16,6 @@ from efir.likeness import as_prints, likeness
 from efir.transcript import Speaker, Voiceprint
 
 on_both = pytest.mark.databases("sqlite", "postgres")
-
-
-@pytest.fixture
-def archive():
-    with Archive() as archive:
-        yield archive
 
 
 def store(archive, name, text="Добрий вечір.", vector=(1, 0, 0), speech_ms=20_000):

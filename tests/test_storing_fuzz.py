@@ -12,7 +12,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from mutations import spoiled, spoiled_json, with_value
 
-from efir import Archive
 from efir.documents import read_transcript
 from efir.errors import EfirError
 from efir.exports import FORMATS, ExportOptions, export
@@ -45,12 +44,6 @@ QUICK_FORMATS = [name for name in FORMATS if name != "docx"]
 
 in_one_archive = settings(max_examples=40, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 numbers = count()
-
-
-@pytest.fixture
-def archive():
-    with Archive() as archive:
-        yield archive
 
 
 def saved(folder, name, text):

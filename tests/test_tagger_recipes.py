@@ -17,7 +17,7 @@ from efir.punctuation.labels import Mark
 torch = pytest.importorskip("torch", reason="needs the extra `train`")
 pytest.importorskip("num2words", reason="needs the extra `train`")
 
-from training.punctuation import export, paper, pruning  # noqa: E402
+from training.punctuation import export, finetune, paper, pruning  # noqa: E402
 
 WORDS = "він сказав що приїде до києва завтра але ми йому не повірили".split()
 ALWAYS_ASKS = [0, 0, 0, 30, 0]
@@ -126,7 +126,7 @@ def test_the_papers_model_learns_and_loads_as_a_tagger(tmp_path):
     assert restored.count("Було 2024, а стало 3. Скільки буде?") == 12
 
 
-def test_fine_tuning_learns_a_newsrooms_habits(tmp_path, punctuator):
+def test_fine_tuning_learns_a_newsrooms_habits(tmp_path, punctuator, monkeypatch):
     text = "Далі в ефірі: погода від МетеоПост. Не перемикайтеся, будь ласка.\r\n\r\n" * 110
     (tmp_path / "own.txt").write_text(text, "utf-16")
     command = [sys.executable, "-m", "training.punctuation.finetune", tmp_path / "own.txt", "-o", tmp_path / "own"]
@@ -134,5 +134,6 @@ def test_fine_tuning_learns_a_newsrooms_habits(tmp_path, punctuator):
     before, after = map(float, re.search(r"([\d.]+) before, ([\d.]+) with", run.stdout).groups())
     assert after > before
     assert "МетеоПост" in Punctuator(str(tmp_path / "own")).restore("погода від метеопост")
-    again = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
-    assert "exists already" in again.stderr
+    monkeypatch.setattr(sys, "argv", list(map(str, command[2:])))
+    with pytest.raises(SystemExit, match="exists already"):
+        finetune.main()

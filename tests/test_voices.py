@@ -23,12 +23,6 @@ def like(voice, cosine):
 
 
 @pytest.fixture
-def archive():
-    with Archive() as archive:
-        yield archive
-
-
-@pytest.fixture
 def store(archive):
     def store(name, *voices, speech_ms=20_000, embedder="a@1", proves_from=0.85, order=None, settings=None):
         prints = [Voiceprint(embedder, tuple(voice), speech_ms, 0.65, proves_from) for voice in voices]

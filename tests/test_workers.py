@@ -11,7 +11,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from clients import eventually, upload
+from clients import upload
+from factories import eventually
 from servers import Server
 from sqlalchemy import text
 

@@ -1,8 +1,6 @@
 import pytest
 from playwright.sync_api import expect
-from servers import Server, chromium, chromium_path
-
-from efir import Archive
+from servers import chromium, chromium_path, threaded
 
 expect.set_options(timeout=20_000)
 
@@ -17,14 +15,9 @@ def browser():
 
 
 @pytest.fixture
-def archive(home):
-    with Archive(home) as archive:
-        yield archive
-
-
-@pytest.fixture
-def server(archive, home):
-    with Server(home) as server:
+def server(archive, home, request):
+    """`indirect` may name `Server`, for a test that kills it."""
+    with getattr(request, "param", threaded)(home) as server:
         yield server
 
 

@@ -6,6 +6,7 @@ import pytest
 from editing import Editor
 from factories import transcript
 from playwright.sync_api import expect
+from servers import Server
 
 from efir.data import SAMPLE
 
@@ -67,6 +68,7 @@ def test_edits_made_offline_outlive_their_tabs(editor, stored, server):
     assert again.page.evaluate("Object.keys(localStorage).filter((name) => name.includes('unsent'))") == []
 
 
+@pytest.mark.parametrize("server", [Server], indirect=True)
 def test_typing_goes_on_through_a_server_restart(editor, stored, server):
     editor.retype("вечір", "ранок")
     server.kill()

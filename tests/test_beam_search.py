@@ -65,9 +65,9 @@ def test_unsure_words_have_alternatives_that_are_stored(transcriber):
 
 
 @pytest.mark.parametrize("teach", [("lexicon", "add", "Гвяздовський"), ("lm", "train", "texts")], ids=lambda c: c[0])
-def test_what_is_taught_applies_to_the_next_run_of_the_same_file(efir, tmp_path, teach):
+def test_what_is_taught_applies_to_the_next_run_of_the_same_file(cli, tmp_path, teach):
     def heard():
-        assert efir("transcribe", NAMES, "--diarizer=none", "--numbers=words", "-f", "json").returncode == 0
+        assert cli("transcribe", NAMES, "--diarizer=none", "--numbers=words", "-f", "json").returncode == 0
         return json.loads((tmp_path / "names-uk.json").read_bytes())["turns"][0]["text"]
 
     (tmp_path / "texts/old").mkdir(parents=True)
@@ -76,16 +76,16 @@ def test_what_is_taught_applies_to_the_next_run_of_the_same_file(efir, tmp_path,
     )
     (tmp_path / "texts/photo.jpg").write_bytes(b"\xff\xd8\xff\x00")
     assert "Гвяздовським" not in heard()
-    assert efir(*teach).returncode == 0
+    assert cli(*teach).returncode == 0
     assert "Гвяздовським" in heard()
 
 
-def test_language_models_are_listed_kept_after_a_failure_and_removed(efir, tmp_path):
+def test_language_models_are_listed_kept_after_a_failure_and_removed(efir, cli, tmp_path):
     (tmp_path / "a.txt").write_text("Це наші новини.\nЭто было вчера вечером.", "utf-8")
     (tmp_path / "b.txt").write_text("Only English here.", "utf-8")
     assert efir("lm", "train", "a.txt").returncode == 0
-    assert "no Ukrainian or Russian" in efir("lm", "train", "b.txt").stderr
-    assert "c.txt: No such file" in efir("lm", "train", "a.txt", "c.txt").stderr
-    assert [line.split()[:2] for line in efir("lm", "status").stdout.splitlines()] == [["ru", "4"], ["uk", "3"]]
-    assert efir("lm", "remove").returncode == 0
-    assert efir("lm", "status").stdout == ""
+    assert "no Ukrainian or Russian" in cli("lm", "train", "b.txt").stderr
+    assert "c.txt: No such file" in cli("lm", "train", "a.txt", "c.txt").stderr
+    assert [line.split()[:2] for line in cli("lm", "status").stdout.splitlines()] == [["ru", "4"], ["uk", "3"]]
+    assert cli("lm", "remove").returncode == 0
+    assert cli("lm", "status").stdout == ""
