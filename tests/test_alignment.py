@@ -11,13 +11,13 @@ from efir import export
 from efir.data import SAMPLE
 from efir.documents import read_paragraphs
 from efir.errors import EfirError
-from efir.pipeline.alignment.script import script_words, with_script
+from efir.pipeline.alignment.script import script_paragraphs, with_script
 
 
 def aligned(heard, script, confidence=0.99):
     made = transcript(*heard.split("\n"))
     turns = (replace(t, words=tuple(replace(w, confidence=confidence) for w in t.words)) for t in made.turns)
-    return with_script(replace(made, turns=tuple(turns)), script_words(script))
+    return with_script(replace(made, turns=tuple(turns)), script_paragraphs(script))
 
 
 def differences(result):
