@@ -8,6 +8,7 @@ import numpy as np
 
 from efir.audio import SAMPLES_PER_MS, Samples, duration_ms
 from efir.diarization.protocol import Segment
+from efir.exports.breaks import BEFORE_UNIT, break_costs
 from efir.exports.cues import binds
 from efir.folding import folded_words
 from efir.knowledge.lexicon import Lexicon
@@ -23,6 +24,8 @@ from efir.transcript import Span, Turn, Word
 AHEAD_MS = 1000  # of audio must follow a word
 CLOSING_MS = 1300  # and of silence, before it is taken to end its sentence
 DUE_MS = 1300  # with a step and its work, this keeps a word within 4 s
+UNIT_AHEAD_MS = 500  # is enough after a number's unit, once the next word has begun
+NUMBER_DUE_MS = 2000  # a number waits this long for a unit that is not ripe
 BEHIND_MS = (2500, 5000)  # the final speech that is heard again, as context; it starts at its longest pause
 JITTER_MS = 400  # by which two hearings of a word may differ
 KEPT_WORDS = 50
@@ -136,7 +139,18 @@ def _ripe(words: Sequence[Word], now_ms: int) -> int:
     places = range(max(due, 1), ripe + 1)
     ends = [count for count in places if words[count - 1].ends_sentence]
     free = [count for count in places if not binds(words[count - 1], words[count])]
-    return max(ends or (free if due else []), default=due)
+    count = max(ends or (free if due else []), default=due)
+    is_in_amount = count and break_costs([words[count - 1].text, words[count].text]) == [BEFORE_UNIT]
+    return _around_amount(words, count, now_ms) if is_in_amount else count
+
+
+def _around_amount(words: Sequence[Word], count: int, now_ms: int) -> int:
+    """The place after the unit, else the one before the number and its preposition, else `count`, between them."""
+    free = [at for at in range(1, len(words)) if not binds(words[at - 1], words[at])]
+    before, after = max((at for at in free if at < count), default=0), min((at for at in free if at > count), default=0)
+    if after and words[after - 1].end_ms <= now_ms - UNIT_AHEAD_MS:
+        return after
+    return before if words[before].end_ms > now_ms - NUMBER_DUE_MS else count
 
 
 def _first(turns: Sequence[Turn], count: int, from_ms: int) -> list[Turn]:

@@ -1,0 +1,22 @@
+import pytest
+from factories import words
+
+from efir.pipeline.live.listener import _ripe
+
+
+def releases(said, phase_ms):
+    """What each hearing makes final, and when."""
+    for now_ms in range(phase_ms, said[-1].end_ms + 3000, 1000):
+        if count := _ripe([word for word in said if word.start_ms + 200 <= now_ms], now_ms):
+            yield said[:count], now_ms
+            said = said[count:]
+
+
+@pytest.mark.parametrize("each_ms", [300, 400, 500, 600])
+@pytest.mark.parametrize("ending", ["метрів під землею.", "метрів."])
+def test_a_number_goes_out_with_its_unit_and_in_time(each_ms, ending):
+    said = words(f"Завод лежить десь від 80 на глибині 90 {ending}", each_ms=each_ms)
+    for phase_ms in range(0, 1000, 50):
+        cues = list(releases(said, phase_ms))
+        assert tuple(word for cue, _ in cues for word in cue) == said
+        assert all(cue[-1].text != "90" and now_ms - cue[0].end_ms < 3000 for cue, now_ms in cues)
