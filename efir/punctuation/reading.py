@@ -19,7 +19,7 @@ _SIGNS = {
     Mark.COLON: ":",
     Mark.DASH: r"[–—]|\s-\s",
 }
-_OPENS = re.compile(r'[«„]|(?:^|[\s(])["“]\S*$')
+_OPENS = re.compile(r'[«„]|(?:^|[\s(])["“]\S{0,20}$')  # unbounded, it is quadratic on ("("("…
 _CLOSES = re.compile(r'[»”]|^\S*["“]')
 
 
