@@ -7,9 +7,13 @@ from factories import SAMPLE_WORDS, sample
 from efir.audio import duration_ms
 from efir.errors import ModelError
 from efir.folding import folded_words
+from efir.models.session import LargeSession
 from efir.progress import ignore_progress
 from efir.recognizer.parakeet import Parakeet
-from efir.recognizer.parakeet.recognizer import WEIGHTS
+from efir.recognizer.parakeet.conversion import Tensors
+from efir.recognizer.parakeet.features import power_spectrum
+from efir.recognizer.parakeet.pruning import pruned
+from efir.recognizer.parakeet.recognizer import WEIGHTS, prepare
 from efir.recognizer.parakeet.tokens import Token
 from efir.recognizer.parakeet.words import spell, to_words
 from efir.recognizer.protocol import MAX_CHUNK_MS
@@ -48,6 +52,45 @@ def test_parity_with_fp32(reference, weight_limit):
     assert error(lower.layers[-1], reference[0]) < 0.05
     assert error(upper.encoded, reference[1]) < 0.12
     assert folded_words(text) == folded_words(reference[2]) == SAMPLE_WORDS
+
+
+@pytest.fixture(scope="module")
+def layer():
+    """The first of the upper half, whose input `preprocess` gives."""
+    return Tensors(WEIGHTS.fetch(ignore_progress) / "model.safetensors").under("encoder.layers.6")
+
+
+def test_a_pruned_block_gives_nearly_the_same_on_speech(parakeet, layer):
+    hidden = parakeet.preprocess(sample()).layers[-1]
+    normed = (hidden - hidden.mean(1, keepdims=True)) / hidden.std(1, keepdims=True)
+    normed = normed * layer["norm_feed_forward1.weight"] + layer["norm_feed_forward1.bias"]
+
+    def output(inward, outward):
+        units = normed @ inward.T
+        return (units * (1 + np.tanh(units / 2)) / 2) @ outward.T  # swish, in a form that cannot overflow
+
+    whole = layer["feed_forward1.linear1.weight"], layer["feed_forward1.linear2.weight"]
+    inward, outward, bias = pruned(*whole)
+    assert len(inward) == outward.shape[1] < len(whole[0])
+    expected, kept = output(*whole), output(inward, outward)
+    assert error(kept + bias, expected) < min(0.03, error(kept, expected))
+
+
+def test_a_block_with_one_other_weight_keeps_every_unit(layer):
+    inward, outward = layer["feed_forward1.linear1.weight"], layer["feed_forward1.linear2.weight"]
+    outward[-1, -1] += 0.001
+    block = pruned(inward, outward)
+    assert np.array_equal(block.inward, inward) and np.array_equal(block.outward, outward)
+    assert not block.bias.any()
+
+
+def test_packing_the_weights_changes_no_result():
+    session = LargeSession(prepare(None, ignore_progress)[0] / "lower.onnx")
+    power, unpacked = power_spectrum(sample()[:16_000])[None], session._session
+    first, *_, last = [session(power=power) for _ in range(session.UNPACKED_CALLS + 1)]
+    assert session._session is not unpacked
+    assert np.abs(first[0] - last[0]).max() < 1e-5  # the log-mel: a packed float product adds in another order
+    assert np.array_equal(first[1:], last[1:])
 
 
 def test_the_longest_chunk(parakeet):
