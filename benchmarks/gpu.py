@@ -39,7 +39,7 @@ with ThreadPoolExecutor(options.threads) as pool:
         lengths = random.integers(10 * SAMPLE_RATE, len(noise), options.chunks)
         started = time.perf_counter()
         list(pool.map(lambda length: len(encoder.upper(encoder.lower(noise[:length]).layers[-1])), lengths))
-        print(f"{name}: {lengths.sum() / SAMPLE_RATE / (time.perf_counter() - started):.0f} times real time")
+        print(f"{name}: {lengths.sum() / SAMPLE_RATE / (time.perf_counter() - started):.1f} times real time")
 if options.device != "cpu":
     peak = torch.cuda.max_memory_reserved(options.device)
     print(f"{torch.cuda.get_device_name(options.device)}: torch held at most {peak / 1e9:.1f} GB")
