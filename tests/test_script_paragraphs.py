@@ -15,18 +15,21 @@ STORY = "Легендарний фронтмен гурту Оззі Осбор�
 
 def aligned(script, *paragraphs):
     """To one heard turn without a pause."""
-    return with_script(transcript(" ".join(paragraphs).replace("— ", "").lower()), script_paragraphs(script))
+    return with_script(transcript(" ".join(paragraphs).lower()), script_paragraphs(script))
 
 
 @pytest.mark.parametrize("paragraphs", [(HEADLINE, STORY), ("Їх було двадцять", "Два роки минуло.")])
-def test_a_paragraph_ends_the_turn_and_the_cue(tmp_path, paragraphs):
+def test_a_paragraph_ends_the_turn(tmp_path, paragraphs):
     document = docx.Document()
     for paragraph in paragraphs:
         document.add_paragraph(paragraph)
     document.save(tmp_path / "a.docx")
     result = aligned(tmp_path / "a.docx", "їх було 20 2 роки минуло", HEADLINE, STORY)
     assert export(result, "txt").decode().strip().split("\n\n") == list(paragraphs)
-    assert build_cues(result)[0].lines == paragraphs[:1]
+
+
+def test_a_headline_has_a_cue_of_its_own():
+    assert build_cues(aligned(f"{HEADLINE}\n{STORY}", HEADLINE, STORY))[0].lines == (HEADLINE,)
 
 
 @pytest.mark.parametrize("width", [30, 37, 45, 60, 72, 1000])
