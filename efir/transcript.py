@@ -14,6 +14,11 @@ def clock(time_ms: int) -> str:
     return f"{time_ms // 3_600_000:02}:{time_ms // 60_000 % 60:02}:{time_ms // 1000 % 60:02}.{time_ms % 1000:03}"
 
 
+def bare_language(code: str) -> str:
+    """uk for uk-UA."""
+    return code.strip().lower().replace("_", "-").partition("-")[0]
+
+
 class Span(NamedTuple):
     """A stretch of time; the end is excluded."""
 

@@ -67,8 +67,8 @@ def test_a_backup_replaces_nothing_else(archive, file, home, tmp_path):
         with pytest.raises(StorageError, match="is not a backup"):
             back_up(taken)
     assert (tmp_path / "ефір.mp3").read_text() == "sound"
-    with pytest.raises(StorageError, match="No such file"):
-        back_up(tmp_path / "missing/a.efir")
+    with pytest.raises(StorageError, match="cannot back up"):
+        back_up(tmp_path / "ефір.mp3" / "below")
     with pytest.raises(StorageError, match="there is no archive"):
         back_up(file, tmp_path / "mistyped")
 

@@ -15,12 +15,15 @@ from efir.cli.options import (
     OutputDir,
     Track,
     format_names,
+    note_unused_timecode,
     with_export_options,
 )
-from efir.cli.transcribe import list_omissions
+from efir.cli.revisions import report_replaced
+from efir.cli.transcribe import list_omissions, report_edits
 from efir.errors import MediaError, counted
 from efir.exports import ExportOptions
 from efir.settings import Settings
+from efir.transcript import bare_language
 
 
 @with_export_options
@@ -38,7 +41,8 @@ def align(
 ) -> None:
     """Give a script's words their times, and mark what was not spoken."""
     names = format_names(formats)
-    settings = Settings(language=language and language.lower(), track=track, channel=channel, model=model)
+    note_unused_timecode(options, names)
+    settings = Settings(language=language and bare_language(language), track=track, channel=channel, model=model)
 
     from efir.cli.bars import Bars
     from efir.kb import Archive
@@ -57,8 +61,11 @@ def align(
         except MediaError as error:
             raise MediaError(f"{media}: {error}") from error
         source, delivery = Source.from_file(media), Delivery()
+        stored, replaced = None, None
         if store:
-            order = stored_order(archive, archive.store(source, transcript), options, machine=True)
+            (stored,) = archive.catalogue.listings(archive.store(source, transcript))
+            replaced = archive.revisions.replaced(stored.id)
+            order = stored_order(archive, stored.id, options, machine=True)
         else:
             order = unstored_order(archive, source, transcript, options)
         files = delivery.files(order, names)
@@ -67,6 +74,10 @@ def align(
         )
     say(f"{media}: {counted(len(list(transcript.words)), 'word')} timed -> {', '.join(map(str, outputs))}")
     report_delivery(delivery, media)
+    if stored and stored.is_edited:
+        report_edits(stored.id)
+    elif stored:
+        report_replaced(stored.id, replaced)
     list_omissions(transcript.missed)
     if delivery.errors:
         raise Exit(1)

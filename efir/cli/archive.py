@@ -49,7 +49,18 @@ def remove(
 ) -> None:
     """Erase recordings from the archive, with their transcripts. The media files stay."""
     from efir.kb import Archive
+    from efir.kb.bucket import BucketPath
+    from efir.kb.source import is_there
+    from efir.pipeline.importing.pairing import SUFFIXES
 
     with Archive() as archive:
+        chosen = set(recordings)
+        seen = {path for path, (_, one) in archive.catalogue.files().items() if one in chosen}
+        seen |= {one.path for one in archive.catalogue.listings(chosen) if one.path.suffix.lower() not in SUFFIXES}
+        paths = sorted((path for path in seen if not archive.media.is_upload(path)), key=str)
         archive.catalogue.remove(recordings, with_edits=force)
-    say(f"Removed {counted(len(set(recordings)), 'recording')}.")
+    say(f"Removed {counted(len(chosen), 'recording')}.")
+    # A bucket is not asked: its outage must not look like a failure to remove.
+    if left := [path for path in paths if isinstance(path, BucketPath) or is_there(path)]:
+        files = str(left[0]) + f" and {counted(len(left) - 1, 'more file')}" * (len(left) > 1)
+        say(f"The media stays, and the next `efir ingest` of its folder takes it in again: {files}")

@@ -1,12 +1,14 @@
 """The `evaluate` command."""
 
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from efir.cli.messages import emit, printable
+from efir.errors import OptionError
 
 if TYPE_CHECKING:
     from efir.evaluation.marks import MarkScores
@@ -29,6 +31,8 @@ def evaluate(
     from efir.evaluation.scores import speaker_errors, word_errors
     from efir.textfile import TextFileError
 
+    if not math.isfinite(collar):
+        raise OptionError(f"--collar must be a number of seconds, not {collar}")
     heard, name = read_scored(path)
     rows, tables = [], []
     for source in references:

@@ -8,8 +8,10 @@ from typer import Argument, Exit, Option
 
 from efir.cli.messages import say
 from efir.cli.options import Language
+from efir.cli.revisions import report_replaced
 from efir.errors import EfirError, OptionError, StorageError, counted
 from efir.settings import Settings
+from efir.transcript import bare_language
 
 if TYPE_CHECKING:
     from efir.pipeline.importing.run import Imported
@@ -34,7 +36,7 @@ def import_files(
     from efir.pipeline.importing.pairing import transcript_files
     from efir.pipeline.importing.run import Importer, ImportOptions
 
-    language = Settings(language=language and language.lower()).language
+    language = Settings(language=language and bare_language(language)).language
     start_timecode = start_timecode and checked_timecode(start_timecode)
     if not (files := transcript_files(paths, language, say)):
         raise EfirError("found no SRT, VTT or JSON files")
@@ -57,6 +59,8 @@ def import_files(
                 continue
             if imported:
                 say(f"{path}: {_told(imported)}")
+                if force and imported.outcome == "added":
+                    report_replaced(imported.recording_id, archive.revisions.replaced(imported.recording_id))
                 tally["known" if imported.outcome == "known" else "added"] += 1
     failed = f", {tally['failed']} failed" * bool(tally["failed"])
     say(f"{counted(tally['added'], 'transcript')} imported, {tally['known']} already in the archive{failed}.")

@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from efir.cli.messages import say
 from efir.exports import FORMATS, ExportOptions, checked_options, format_name
 from efir.exports.profiles import PROFILES, load_profile
 from efir.settings import DetectorName, DiarizerName, NumberStyle, RecognizerName, SearchName, Settings
+from efir.transcript import bare_language
 
 Command = Callable[..., None]
 
@@ -30,6 +32,12 @@ def format_names(typed: list[str] | None) -> list[str]:
     return list(dict.fromkeys(map(format_name, listed)))
 
 
+def note_unused_timecode(options: ExportOptions, formats: list[str]) -> None:
+    adds_timecodes = options.timecodes and not {"srt", "vtt", "ttml"}.issuperset(formats)
+    if options.start_timecode and not adds_timecodes and "stl" not in formats:
+        say("efir: --start-timecode is not used; it shifts only STL and what --timecodes adds to documents and tables")
+
+
 def _settings(
     language: Language = None,
     speakers: Annotated[int | None, Option(min=1, help="How many people speak.  [default: found]")] = None,
@@ -45,7 +53,7 @@ def _settings(
     numbers: Annotated[NumberStyle, Option(case_sensitive=False, help="words leaves them as spoken.")] = "digits",
     device: Annotated[str, Option(help="Where the encoder runs: cpu, cuda or cuda:N.")] = "cpu",
 ) -> Settings:
-    language, device = language and language.lower(), device.lower()
+    language, device = language and bare_language(language), device.lower()
     return Settings(**locals())
 
 

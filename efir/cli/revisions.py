@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from efir.cli.messages import emit, printable, say
-from efir.errors import OptionError, counted
+from efir.errors import EfirError, OptionError, counted
 from efir.transcript import Turn, clock
 
 if TYPE_CHECKING:
-    from efir.kb.revisions import Revision
+    from efir.kb.revisions import Replaced, Revision
 
 Recording = Annotated[int, Argument(metavar="ID", help="The recording's id, as `efir status` lists it.")]
 Author = Annotated[str | None, Option(help="Who made the change. By default, the system's user name.")]
@@ -28,6 +28,9 @@ def revise(
     from efir.documents import read_transcript
     from efir.kb import Archive
 
+    if file.suffix.lower() in (".srt", ".vtt"):
+        advice = f"`efir import {file} --media MEDIA --force` shows subtitles in place of a transcript"
+        raise EfirError(f"{file}: revise takes Efir's JSON; {advice}")
     corrected = read_transcript(file)
     with Archive() as archive:
         revision = archive.revisions.revise(recording, corrected, _author(author), force=force)
@@ -61,7 +64,9 @@ def history(
     elif revisions:
         for one in revisions:
             when = f"{one.created_at.astimezone():%Y-%m-%d %H:%M}"
-            emit(f"{one.number:>6}  {when}  {printable(one.author)}: {_summary(one)}\n")
+            is_replaced = one is revisions[0] and not (one.before or one.after)
+            summary = "the transcript as it was before the next" if is_replaced else _summary(one)
+            emit(f"{one.number:>6}  {when}  {printable(one.author)}: {summary}\n")
     else:
         say(f"Recording {recording} has no edits.")
 
@@ -77,7 +82,18 @@ def revert(
     if not revision.isdecimal() and revision.lower() != "machine":
         raise OptionError(f"{revision} is not a revision; give a number from `efir history {recording}`, or machine")
     with Archive() as archive:
-        _report(archive.revisions.restore(recording, int(revision) if revision.isdecimal() else None, _author(author)))
+        made = archive.revisions.restore(recording, int(revision) if revision.isdecimal() else None, _author(author))
+        _report(made)
+        if not (made or revision.isdecimal()):
+            report_replaced(recording, archive.revisions.replaced(recording))
+
+
+def report_replaced(recording: int, replaced: "Replaced | None") -> None:
+    if replaced:
+        say(f"  the earlier transcript is kept; `efir revert {recording} {replaced.revision}` shows it again")
+        lost = [f"{counted(replaced.speakers_lost, 'more speaker')}"] * bool(replaced.speakers_lost)
+        if lost := lost + [f"the name {name}" for name in replaced.names_lost]:
+            say(f"  unlike this one, it has {', '.join(lost)}")
 
 
 def _author(given: str | None) -> str:

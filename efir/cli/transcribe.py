@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from efir.cli.export import report_delivery
 from efir.cli.messages import say
-from efir.cli.options import Formats, OutputDir, format_names, with_export_options, with_settings
+from efir.cli.options import Formats, OutputDir, format_names, note_unused_timecode, with_export_options, with_settings
 from efir.data import SAMPLE
 from efir.errors import counted
 from efir.exports import ExportOptions
@@ -37,6 +37,7 @@ def transcribe(
     if not paths:
         raise BadParameter("give a file to transcribe, or --sample")
     names = format_names(formats)
+    note_unused_timecode(options, names)
 
     from efir.cli.bars import Bars
     from efir.kb import Archive
@@ -66,11 +67,16 @@ def _report(outcome: "Outcome") -> None:
     outputs = ", ".join(map(str, outcome.delivery.outputs)) or "no file"
     say(f"{outcome.path}: {heard}, recording {outcome.recording_id} -> {outputs}")
     report_delivery(outcome.delivery, outcome.path)
-    if outcome.is_edited:
-        say("  its edits are kept, and stay what the archive shows")
+    if outcome.is_edited and outcome.recording_id:
+        report_edits(outcome.recording_id)
     list_omissions(missed)
     if words and speakers < int(wanted := outcome.transcript.provenance.settings["speakers"] or 0):
         say(f"  {wanted} speakers were asked for, but the voice does not change often enough")
+
+
+def report_edits(recording_id: int) -> None:
+    say("  its edits are kept, and stay what the archive shows")
+    say(f"  the files just written lack them; `efir export {recording_id}` has them")
 
 
 def list_omissions(missed: Sequence[Omission]) -> None:

@@ -96,7 +96,12 @@ class Archive:
             if row is None:
                 raise MissingError(f"the archive has no recording {recording_id} with a transcript; see `efir status`")
             turn_rows = connection.execute(select(turns).filter_by(transcript_id=row.id).order_by(turns.c.position))
-            found = read_speakers(connection, row.id)
+            if machine and (shown_id := connection.execute(shown_transcripts(recording_id)).scalar_one()) != row.id:
+                from efir.kb.corrections import borrowed_speakers
+
+                found = borrowed_speakers(connection, shown_id, row.id)
+            else:
+                found = read_speakers(connection, row.id)
             return Transcript(
                 row.duration_ms,
                 tuple(

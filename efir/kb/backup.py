@@ -33,6 +33,7 @@ def back_up(file: Path, home: Path | None = None) -> None:
             _check_release(source, archive)
             if file.exists() and not _holds_anything(source):
                 raise StorageError(f"the archive {archive} is empty, and will not replace {file}; check EFIR_HOME")
+            file.parent.mkdir(parents=True, exist_ok=True)
             _snapshot(source, file)
 
 

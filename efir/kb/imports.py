@@ -10,7 +10,6 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 from efir.kb.archive import Archive
 from efir.kb.catalogue import recording_id_of
 from efir.kb.revisions import ConflictError
-from efir.kb.revisions.copies import go_over
 from efir.kb.schema import recordings, shown_transcripts, speakers, transcripts, turns, voices
 from efir.kb.source import Source, Stamp
 from efir.kb.storing import store_transcript
@@ -82,15 +81,8 @@ def _store(connection: Connection, recording_id: int, file: Source, transcript: 
     if shown and not force:
         held = "a transcript that people have edited" if shown.edited_from else "another transcript"
         raise ConflictError(f"{file.path}: recording {recording_id} has {held}; --force shows this one in its place")
-    if shown:  # or speakers whom the file tells apart would be merged again
-        connection.execute(update(speakers).filter_by(transcript_id=shown.id).values(is_merged=None))
-    store_transcript(connection, recording_id, file.path, transcript)
-    transcript_id = connection.execute(select(func.max(transcripts.c.id)).filter_by(recording_id=recording_id))
-    stored = transcript_id.scalar_one()
-    if shown and shown.edited_from:
-        go_over(connection, shown, stored)
-        connection.execute(update(recordings).filter_by(id=recording_id).values(review=None))
-    _name(connection, stored, transcript.speakers)
+    store_transcript(connection, recording_id, file.path, transcript, is_imported=True)
+    _name(connection, connection.execute(shown_transcripts(recording_id)).scalar_one(), transcript.speakers)
 
 
 def _name(connection: Connection, transcript_id: int, named: Sequence[Speaker]) -> None:

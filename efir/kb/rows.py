@@ -1,12 +1,17 @@
 """Turns and speakers as rows of their tables, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import BindParameter, Connection, bindparam, select
 
 from efir.kb.schema import speakers, voices
 from efir.transcript import Alternative, Speaker, Turn, Word
+
+
+def inlined(numbers: Collection[int]) -> BindParameter[list[int]]:
+    """For IN. They are written into the statement, since there may be more than a database takes as parameters."""
+    return bindparam(None, list(numbers), expanding=True, literal_execute=True)
 
 
 def turn_row(transcript_id: int, position: int, turn: Turn) -> dict[str, object]:

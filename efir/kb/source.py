@@ -2,6 +2,7 @@
 
 import hashlib
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,13 @@ class Stamp(NamedTuple):
         if not stat.S_ISREG(status.st_mode):
             raise MediaError("not a regular file")
         return cls(status.st_size, status.st_mtime_ns)
+
+
+def is_there(path: Path) -> bool:
+    """`Path.is_file` raises on a stale mount."""
+    with suppress(MediaError):
+        return bool(Stamp.of(path))
+    return False
 
 
 class Source(NamedTuple):

@@ -16,8 +16,10 @@ from efir.kb.search.index import index_turns, unindex_turns
 from efir.transcript import Transcript
 
 
-def store_transcript(connection: Connection, recording_id: int, path: Path, transcript: Transcript) -> None:
-    """It becomes the one shown, unless people have edited that."""
+def store_transcript(
+    connection: Connection, recording_id: int, path: Path, transcript: Transcript, *, is_imported: bool = False
+) -> None:
+    """It becomes the one shown, unless people have edited that. One that `is_imported` is shown even then."""
     shown = select(transcripts.c.id, transcripts.c.edited_from).where(
         transcripts.c.id.in_(shown_transcripts(recording_id))
     )
@@ -31,7 +33,7 @@ def store_transcript(connection: Connection, recording_id: int, path: Path, tran
         "provenance": asdict(transcript.provenance),
     }
     transcript_id = connection.execute(insert(transcripts).returning(transcripts.c.id), row).scalar_one()
-    if is_hidden := bool(earlier and earlier.edited_from):
+    if is_hidden := bool(earlier and earlier.edited_from and not is_imported):
         # Voiceprints are kept only where `efir speakers forget` finds them.
         bare = tuple(replace(speaker, voiceprint=None) for speaker in transcript.speakers)
         transcript = replace(transcript, speakers=bare)
@@ -43,8 +45,11 @@ def store_transcript(connection: Connection, recording_id: int, path: Path, tran
     connection.execute(recording.values(state="done", error=None, progress=None, air_time=air_time))
     if not is_hidden:
         if earlier:
+            from efir.kb.revisions.replacing import record_replacement  # slow to import, and seldom needed
+
+            record_replacement(connection, recording_id, earlier.id, transcript_id)
             unindex_turns(connection, earlier.id)
-            is_counted = bool(transcript.provenance.settings.get("speakers"))
+            is_counted = is_imported or bool(transcript.provenance.settings.get("speakers"))
             carry_corrections(connection, earlier.id, transcript_id, with_merges=not is_counted)
         connection.execute(recording.values(transcript_id=transcript_id, review=None))
         index_turns(connection, transcript_id)

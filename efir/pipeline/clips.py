@@ -12,6 +12,8 @@ from efir.errors import MediaError, OptionError
 from efir.kb.database import Database
 from efir.kb.media_store import MediaStore
 from efir.kb.originals import Original, original_of
+from efir.kb.source import is_there
+from efir.pipeline.importing.pairing import SUFFIXES
 from efir.pipeline.media import MediaReader
 from efir.pipeline.media.seeking import sought
 from efir.pipeline.speech import Silero
@@ -29,6 +31,8 @@ def clip_recording(
     The playback copy in `store` serves where the recording itself cannot be sought.
     """
     original = original_of(database, recording_id)
+    if (path := original.source.path).suffix.lower() in SUFFIXES and original.stamp is None:
+        raise MediaError(f"recording {recording_id} has no media; import {path.name} again with --media")
     if span.duration_ms < 0 or span.duration_ms + margin_ms <= 0:
         raise OptionError("a clip must end after it starts")
     if span.start_ms >= original.duration_ms:
@@ -37,7 +41,8 @@ def clip_recording(
     try:
         pcm = _cut(original, wider, store)
     except MediaError as error:
-        raise MediaError(f"{original.source.path}: {error}") from error
+        advice = "" if is_there(path) else "; if it has moved, `efir ingest` its new folder"
+        raise MediaError(f"{path}: {error}{advice}") from error
     return _header(len(pcm) // 2) + pcm
 
 

@@ -8,7 +8,7 @@ from efir.errors import OptionError
 from efir.postprocessor.abbreviations import written_abbreviations
 from efir.postprocessor.numbers import written_numbers
 from efir.postprocessor.numbers.tokens import Rewrite, Tokens
-from efir.transcript import UNDETERMINED, Word, merged
+from efir.transcript import UNDETERMINED, Word, bare_language, merged
 
 LANGUAGES = ("uk", "ru")
 LONG_PAUSE_MS = 700  # chosen, not fitted: longer than a breath inside a number, shorter than a stop between two
@@ -17,7 +17,7 @@ CONTEXT_WORDS = 8  # on each side, to tell the language of a text that came with
 
 def checked_language(language: str | None) -> str | None:
     """The bare code: uk for uk-UA."""
-    code = (language or "").strip().lower().replace("_", "-").partition("-")[0]
+    code = bare_language(language or "")
     if language and code not in LANGUAGES:
         raise OptionError(f"cannot normalize language {language!r}; choose from {', '.join(LANGUAGES)}")
     return code or None

@@ -28,6 +28,7 @@ from efir.kb.revisions.records import (
     version_of,
     with_names,
 )
+from efir.kb.revisions.replacing import Replaced, last_replaced
 from efir.kb.revisions.retiming import TypedTurn
 from efir.kb.schema import LARGEST_ID, revisions, transcripts, turns
 from efir.transcript import Transcript, Turn, clock
@@ -37,6 +38,7 @@ __all__ = [
     "Draft",
     "Edit",
     "EditError",
+    "Replaced",
     "Revision",
     "Revisions",
     "StoredDraft",
@@ -117,6 +119,11 @@ class Revisions:
         with self._database.transaction() as connection:
             shown_transcript(connection, recording_id)
             return [read_revision(row) for row in connection.execute(query)]
+
+    def replaced(self, recording_id: int) -> Replaced | None:
+        """The transcript that was shown before, if the newest revision put another in its place."""
+        with self._database.transaction() as connection:
+            return last_replaced(connection, recording_id)
 
     def restore(self, recording_id: int, number: int | None, author: str) -> Revision | None:
         """Brings back the text as it was after a revision, or with None the newest that the machine made.

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select
 from efir.kb.revisions.checks import check_turns, labelled, retyped
 from efir.kb.revisions.copies import copy_for_editing
 from efir.kb.revisions.records import GAP, ConflictError, TurnRow, names_of, read_turn, record_revision
-from efir.kb.rows import turn_row
+from efir.kb.rows import inlined, turn_row
 from efir.kb.schema import speakers, turns
 from efir.kb.search.index import index_turns, unindex_turns
 from efir.transcript import Turn
@@ -64,7 +64,7 @@ class Change:
         for revision in reversed(later):
             wanted |= {row["position"]: None for row in revision.after}
             wanted |= {row["position"]: row for row in revision.before}
-        now = {row["position"]: row for row in self.rows(turns.c.position.in_(wanted))}
+        now = {row["position"]: row for row in self.rows(turns.c.position.in_(inlined(wanted)))}
         differing = [position for position, row in wanted.items() if now.get(position) != row]
         self._swap([now[at] for at in differing if at in now], [row for at in differing if (row := wanted[at])])
 
@@ -75,7 +75,7 @@ class Change:
         connection, own = self._connection, {"transcript_id": self.transcript_id}
         if gone := [row["position"] for row in old]:
             unindex_turns(connection, self.transcript_id, gone)
-            connection.execute(delete(turns).filter_by(**own).where(turns.c.position.in_(gone)))
+            connection.execute(delete(turns).filter_by(**own).where(turns.c.position.in_(inlined(gone))))
         for label in {row["speaker"] for row in new} - names_of(connection, self.transcript_id).keys():
             connection.execute(insert(speakers).values(**own, label=label))
         if new:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, insert, literal, select, update
 from efir.kb.corrections import carry_corrections, is_speaker
 from efir.kb.matching import match_voices
 from efir.kb.revisions.records import GAP
+from efir.kb.rows import read_speakers
 from efir.kb.schema import recordings, speakers, transcripts, turns
 from efir.kb.search.index import index_turns, move_index, unindex_turns
 from efir.kb.search.schema import passages
@@ -38,7 +39,9 @@ def go_over(connection: Connection, shown: Row[Any], transcript_id: int) -> None
     carry_corrections(connection, shown.id, transcript_id, with_merges=False)
     # A transcript that was hidden gave up its voiceprints, so each name brings its own along.
     bare = select(speakers).where(own).filter_by(naming="user", vector=None).order_by(speakers.c.label)
-    for speaker in connection.execute(bare).all():
+    # Not to one with fewer speakers, such as subtitles: the names could not be told apart on the way back.
+    is_coarser = len(read_speakers(connection, transcript_id)) < len(read_speakers(connection, shown.id))
+    for speaker in [] if is_coarser else connection.execute(bare).all():
         left = select(speakers).filter_by(transcript_id=shown.id, voice_id=speaker.voice_id).order_by(speakers.c.label)
         if speaker.voice_id and (holder := connection.execute(left).first()):
             moved = holder._asdict() | {"transcript_id": transcript_id, "label": speaker.label}

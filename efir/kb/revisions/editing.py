@@ -21,6 +21,7 @@ from efir.kb.revisions.records import (
     version_of,
 )
 from efir.kb.revisions.retiming import Surroundings, TypedTurn, retimed
+from efir.kb.rows import inlined
 from efir.kb.schema import revisions, transcripts, turns
 from efir.transcript import Span, Turn
 
@@ -49,7 +50,8 @@ def changes_since(connection: Connection, shown: Row[Any], base: Version) -> Sto
     now = _checked_version(connection, shown, base)
     later = later_revisions(connection, shown.id, base.revision, with_turns=False) if now != base else []
     touched = sorted({position for one in later for position in one.gone + one.come})
-    rows = connection.execute(select(turns).filter_by(transcript_id=shown.id).where(turns.c.position.in_(touched)))
+    own = select(turns).filter_by(transcript_id=shown.id)
+    rows = connection.execute(own.where(turns.c.position.in_(inlined(touched))))
     return StoredDraft(now, dict.fromkeys(touched) | {row.position: row._asdict() for row in rows})
 
 

@@ -72,7 +72,7 @@ def from_cues(
     advice = "if its times are a programme's timecodes, give --start-timecode"
     if length_ms is None:
         if first_ms >= LIKE_TIMECODE_MS:
-            note(f"its first cue is at {clock(first_ms)}; {advice}")
+            note(f"its first cue is at {clock(first_ms)}; {advice} and --force in another import")
     elif first_ms > length_ms:
         raise TextFileError(path, f"it starts at {clock(first_ms)}, after the end of {facts.name}; {advice}")
     elif last_ms > length_ms + OVERRUN_MS:

@@ -1,13 +1,12 @@
 """Tells which recording each file is, reading only the files that are new or changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from efir.errors import MediaError
+from efir.errors import MediaError, counted
 from efir.kb.catalogue import FACTS, UNREADABLE, Catalogue, Listing
-from efir.kb.source import Source, Stamp
+from efir.kb.source import Source, Stamp, is_there
 from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.reach import UnmountedError, is_unmounted
 
@@ -20,9 +19,16 @@ class Taken(NamedTuple):
 
 class Intake:
     def __init__(
-        self, catalogue: Catalogue, entries: Sequence[Entry], defaults: Mapping[str, str], *, redo: bool
+        self,
+        catalogue: Catalogue,
+        entries: Sequence[Entry],
+        defaults: Mapping[str, str],
+        *,
+        redo: bool,
+        note: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._defaults = defaults
+        """`note` hears of copies and moves once, in the run that finds them."""
+        self._defaults, self._note = defaults, note
         self._catalogue, self._entries, self._redo = catalogue, entries, redo
         self._stamps = {}
         for entry in entries:
@@ -48,12 +54,17 @@ class Intake:
 
     def __iter__(self) -> Iterator[Taken]:
         seen: set[int] = set()
+        moved: set[int] = set()
         known_ids = set(self._known.values())
         for entry in self._entries:
             size, facts = self._size(entry), {name: value for name in FACTS if (value := getattr(entry, name))}
             listing = self._listings.get(self._known.get(entry.path, 0))
-            if listing is None or not _is_there(listing.path):
+            if listing is None or not is_there(listing.path):
                 listing = self._registered(entry, facts)
+                if listing.path != entry.path and self._files.get(entry.path, (UNREADABLE, 0))[1] != listing.id:
+                    self._note(f"{entry.path}: the same as recording {listing.id}")
+                elif self._listings.get(listing.id, listing).path != listing.path:
+                    moved.add(listing.id)
                 if self._redo and listing.id in self._settled and listing.id not in known_ids:
                     self._queue({listing.id})
                     listing = listing._replace(state="queued")
@@ -64,6 +75,8 @@ class Intake:
                 self._catalogue.describe(listing.id, added)
             yield Taken(listing, size, listing.id in seen)
             seen.add(listing.id)
+        if moved:
+            self._note(f"Found {counted(len(moved), 'recording')} at a new place; the archive now points there.")
 
     def _registered(self, entry: Entry, facts: dict[str, str]) -> Listing:
         try:
@@ -92,10 +105,3 @@ class Intake:
     def _size(self, entry: Entry) -> int:
         is_wanted = entry.path in self._stamps and self._known.get(entry.path) not in self._settled
         return self._stamps[entry.path].size if is_wanted else 0
-
-
-def _is_there(path: Path) -> bool:
-    """`Path.is_file` raises on a stale mount."""
-    with suppress(MediaError):
-        return bool(Stamp.of(path))
-    return False

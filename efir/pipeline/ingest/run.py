@@ -45,6 +45,7 @@ def ingest(
     on_settled: Callable[[Listing], None] = lambda _: None,
     on_tally: Callable[[Tally], None] = lambda _: None,
     progress: ProgressHook = ignore_progress,
+    note: Callable[[str], None] = lambda _: None,
 ) -> Tally:
     """Returns when every recording of the batches is done or failed, by this run or by another.
 
@@ -83,7 +84,7 @@ def ingest(
         else:
             tally.skipped += 1
 
-    intakes = (Intake(archive.catalogue, entries, defaults, redo=redo) for entries in batches if entries)
+    intakes = (Intake(archive.catalogue, entries, defaults, redo=redo, note=note) for entries in batches if entries)
     Thread(target=_take_in, args=(intakes, events), daemon=True).start()
     seat = take_seat(archive, pace, is_worker=False)
     with closing(seat), closing(Supervisor(archive, settings, timeout_s, events, seat)) as supervisor:
