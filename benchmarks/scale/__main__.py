@@ -50,7 +50,7 @@ def table(sizes: list[Size], found: dict[str, dict[Size, Cost]], *, as_cpu: bool
         each = [by_size.get(size) for size in sizes]
         times = (_seconds(cost.cpu_s if as_cpu else cost.wall_s) if cost else "–" for cost in each)
         peaks = " / ".join(f"{cost.peak_bytes / 1e6:.0f}" for cost in each if cost and cost.peak_bytes)
-        name = re.sub(r" --password-stdin.*|{scratch}/| <.*", "", row)
+        name = re.sub(r" --password-stdin.*|{scratch}/", "", row)
         yield f"| `{name}` | {' | '.join(times)} | {peaks} |"
 
 

@@ -58,7 +58,7 @@ COMMANDS = [
     "users remove user5",
     "retry --queue",
 ]
-SLOW = {"move-to-postgres"}  # minutes at the largest size, so timed there only when asked for by name
+SLOW = {"move-to-postgres", "audio {sha256}"}  # timed at the largest size only when --only asks for them
 
 # What is sent comes from `trial.Trial.bodies`, by the name after "<".
 ROUTES = [
