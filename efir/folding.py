@@ -25,6 +25,6 @@ def aligned(reference: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[in
     """Pairs of positions, with None opposite an inserted or a deleted word."""
     from rapidfuzz.distance import Levenshtein  # slow to import, for a command that only searches
 
-    for step in Levenshtein.opcodes(reference, heard):
+    for step in Levenshtein.opcodes(reference, heard, score_hint=0):  # without a hint, long texts take quadratic time
         said, written = range(step.src_start, step.src_end), range(step.dest_start, step.dest_end)
         yield from zip(said or [None] * len(written), written or [None] * len(said), strict=True)

@@ -5,7 +5,7 @@ from efir.exports import FORMATS
 PASSWORD = "a long password"
 
 NOT_TIMED = {
-    "transcribe": "waits for the recognizer; see benchmarks.speed",
+    "transcribe": "waits for the recognizer; see benchmarks.peers",
     "align": "waits for the recognizer; see benchmarks.alignment",
     "live": "keeps pace with its stream; see benchmarks.live",
     "worker": "waits for the recognizer; see benchmarks.fleet",

@@ -23,7 +23,7 @@ class Score(NamedTuple):
 
 
 def word_errors(reference: Sequence[str], heard: Sequence[str]) -> Score:
-    edits = Counter(edit.tag for edit in Levenshtein.editops(reference, heard))
+    edits = Counter(edit.tag for edit in Levenshtein.editops(reference, heard, score_hint=0))
     names = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}
     return Score({name: edits[tag] for name, tag in names.items()}, len(reference), "words")
 
