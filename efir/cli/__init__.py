@@ -60,6 +60,8 @@ app.add_typer(users.app, name="users")
 app.command()(punctuate.punctuate)
 app.command()(normalize.normalize)
 app.command()(evaluate.evaluate)
+for command in app.registered_commands:  # a summary that is given is wrapped, and any other is cut short
+    command.short_help = str(command.callback.__doc__).partition(". ")[0].removesuffix(".") + "."
 
 
 @app.callback(invoke_without_command=True)

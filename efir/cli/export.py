@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from efir.cli.messages import emit, say
-from efir.cli.options import format_names, with_export_options
+from efir.cli.options import format_names, note_unused_timecode, with_export_options
 from efir.cli.search import with_filters
 from efir.errors import MissingError, OptionError, counted
 from efir.exports import FORMATS, ExportOptions, fulfil
@@ -50,6 +50,7 @@ def export(
     is_filtered = filters != Filters() or review is not None
     if bool(ids) == (everything or is_filtered):
         raise OptionError("choose recordings either by their ids, or with --all or filters")
+    note_unused_timecode(options, names)
     if output_dir is None:
         if len(ids) != 1 or len(names) != 1:
             raise OptionError("several recordings or formats need --output-dir")

@@ -46,8 +46,12 @@ def ingest(
     _check_settings(settings, queue)
     if watch and redo:
         raise OptionError("--redo cannot go with --watch; run it first")
-    if watch and (missing := [path for path in paths if not path.exists()]):
-        raise OptionError(f"cannot watch {missing[0]}: it does not exist")
+    for path in paths if watch else ():
+        try:
+            if not path.exists():
+                raise OptionError(f"cannot watch {path}: it does not exist")
+        except OSError as error:
+            raise StorageError(f"cannot watch {path}: {error.strerror}") from error
     if name_pattern:
         checked_pattern(name_pattern)
     inputs = Inputs(paths, name_pattern, date_order)
@@ -137,6 +141,7 @@ def _run(
                 on_settled=_report,
                 on_tally=show,
                 progress=bars,
+                note=say,
             )
     except KeyboardInterrupt:
         say("efir: interrupted; what is done is stored, and the same command carries on")

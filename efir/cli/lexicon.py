@@ -1,6 +1,7 @@
 """The `lexicon` commands."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,8 @@ from typer import Argument, Option, Typer
 from efir.cli.messages import emit, say
 from efir.errors import OptionError, counted
 from efir.knowledge import Term
+
+LONGEST_ABBREVIATION = 5  # letters; few are longer, and most names are
 
 app = Typer(rich_markup_mode=None, no_args_is_help=True, help="Teach Efir names and terms.")
 
@@ -32,7 +35,11 @@ def import_terms(
     """Add the terms in files: all of them, or none if a line cannot be understood."""
     from efir.knowledge.terms import read_terms
 
-    _add([term for path in files for term in read_terms(None if str(path) == "-" else path, say)])
+    terms = [term for path in files for term in read_terms(None if str(path) == "-" else path, say)]
+    _add(terms)
+    if loud := [one.text for one in terms if one.text.isupper() and _longest_word(one.text) > LONGEST_ABBREVIATION]:
+        listed = ", ".join(loud[:5]) + f" and {len(loud) - 5} more" * (len(loud) > 5)
+        say(f"Transcripts will have these in capitals, unless you add them again in their usual case: {listed}")
 
 
 @app.command("list")
@@ -58,6 +65,10 @@ def remove(terms: Annotated[list[str], Argument(metavar="TERM...", help="In any 
 
     with Archive() as archive:
         say(f"Removed {counted(archive.lexicon.remove(*terms), 'term')}.")
+
+
+def _longest_word(text: str) -> int:
+    return max(map(len, re.findall(r"[^\W\d]+", text)), default=0)
 
 
 def _add(terms: list[Term]) -> None:

@@ -12,8 +12,9 @@ from efir.errors import MissingError, OptionError
 from efir.kb.bucket import located
 from efir.kb.database import Database, hold
 from efir.kb.media_store import MediaStore
+from efir.kb.rows import inlined
 from efir.kb.schema import LARGEST_ID, files, recordings, shown_transcripts, transcripts
-from efir.kb.source import Source, Stamp
+from efir.kb.source import Source, Stamp, is_there
 from efir.kb.work import WorkFolder
 
 State = Literal["queued", "running", "done", "failed"]
@@ -58,9 +59,7 @@ class Catalogue:
         query = query.select_from(with_transcripts).order_by(recordings.c.id)
         if chosen is not None:
             ids = [chosen] if isinstance(chosen, int) else chosen
-            # Written into the statement, since there may be more than a database takes as parameters.
-            among: Any = ids if isinstance(ids, Select) else bindparam("ids", list(ids), literal_execute=True)
-            query = query.where(recordings.c.id.in_(among))
+            query = query.where(recordings.c.id.in_(ids if isinstance(ids, Select) else inlined(ids)))
         with self._database.transaction() as connection:
             found = [Listing._make((one, located(path), *rest)) for one, path, *rest in connection.execute(query)]
         running = set() if isinstance(chosen, int) else self.work.claimed()
@@ -184,7 +183,7 @@ def recording_id_of(connection: Connection, source: Source) -> int:
         new = insert(recordings).values(sha256=source.sha256, path=path, state="queued").returning(recordings.c.id)
         return int(connection.execute(new).scalar_one())
     holder = connection.scalar(select(files.c.recording_id).filter_by(path=known.path))
-    if not located(known.path).is_file() or holder not in (None, known.id):
+    if not is_there(located(known.path)) or holder not in (None, known.id):
         connection.execute(update(recordings).filter_by(id=known.id).values(path=path))
     return int(known.id)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, literal, select
 
 from efir.kb.database import Database
-from efir.kb.rows import read_word
+from efir.kb.rows import inlined, read_word
 from efir.kb.schema import turns
 from efir.kb.search.passages import cut
 from efir.kb.search.schema import IDS_PER_TRANSCRIPT, passages, unindexed
@@ -62,4 +62,4 @@ def catch_up(database: Database) -> None:
 
 def _among(table: Table, transcript_id: int, positions: Collection[int] | None) -> ColumnElement[bool]:
     in_transcript = table.c.transcript_id == transcript_id
-    return in_transcript if positions is None else in_transcript & table.c.position.in_(positions)
+    return in_transcript if positions is None else in_transcript & table.c.position.in_(inlined(positions))
