@@ -1,7 +1,11 @@
+import pysubs2
 import pytest
 from factories import words
 
+from efir.exports import ExportOptions
+from efir.exports.captions import Captions
 from efir.pipeline.live.listener import _ripe
+from efir.transcript import Turn
 
 
 def releases(said, phase_ms):
@@ -20,3 +24,9 @@ def test_a_number_goes_out_with_its_unit_and_in_time(each_ms, ending):
         cues = list(releases(said, phase_ms))
         assert tuple(word for cue, _ in cues for word in cue) == said
         assert all(cue[-1].text != "90" and now_ms - cue[0].end_ms < 3000 for cue, now_ms in cues)
+
+
+def test_cues_of_separate_hearings_keep_the_gap():
+    captions, said = Captions("srt", ExportOptions()), words("Добрий вечір, в ефірі новини.")
+    text = "".join(captions.written([Turn("S1", "uk", part)], part[-1].end_ms) for part in (said[:2], said[2:]))
+    assert [(cue.start, cue.end) for cue in pysubs2.SSAFile.from_string(text, "srt")] == [(0, 520), (600, 1420)]

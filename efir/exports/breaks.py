@@ -30,6 +30,11 @@ CONJUNCTIONS = frozenset(
 )
 LEANING_FORWARD = frozenset("не ні ни № § a an the not mr mrs ms dr пан пані".split())
 LEANING_BACK = frozenset("б би бы ж же ли".split())
+QUALIFIERS = frozenset(  # of a number that follows
+    """більше менше більш менш майже приблизно щонайменше щонайбільше принаймні лише тільки аж ще усього всього мінус
+    больше меньше более менее почти примерно свыше лишь только ещё еще всего минус
+    almost nearly approximately roughly only just least minus""".split()
+)
 TITLES = frozenset("м. с. смт. вул. просп. пров. ім. св. проф. ст. г. ул. им. mr. mrs. ms. dr. st. prof.".split())
 
 _OPENING, _CLOSING = '«„“"([', '»“”")]'
@@ -46,7 +51,7 @@ _MODIFIERS = frozenset(
 
 
 class _End(IntEnum):
-    WORD, SENTENCE, CLAUSE, PREPOSITION, LEANING, TITLE, NUMBER, MODIFIER, NAME = range(9)
+    WORD, SENTENCE, CLAUSE, PREPOSITION, LEANING, TITLE, NUMBER, QUALIFIER, MODIFIER, NAME = range(10)
 
 
 class _Start(IntEnum):
@@ -56,6 +61,11 @@ class _Start(IntEnum):
 def break_costs(texts: Sequence[str]) -> list[float]:
     """One for each pair of neighbours."""
     return [_COSTS[end][start] for (_, end), (start, _) in pairwise(map(_kinds, texts))]
+
+
+def leans_forward(text: str) -> bool:
+    """Whether the word needs a next one, so that no paragraph can end with it."""
+    return _kinds(text)[1] in (_End.PREPOSITION, _End.LEANING, _End.TITLE)
 
 
 def _cost(end: _End, start: _Start) -> float:
@@ -73,13 +83,13 @@ def _cost(end: _End, start: _Start) -> float:
         return AFTER_CLAUSE
     if start is _Start.PHRASE:
         return BEFORE_PHRASE
-    if end is _End.NAME and start is _Start.CAPITAL:
+    if (end, start) in ((_End.NAME, _Start.CAPITAL), (_End.QUALIFIER, _Start.NUMBER)):
         return IN_NAME
     return AFTER_MODIFIER if end is _End.MODIFIER else AFTER_WORD
 
 
 _COSTS = [[_cost(end, start) for start in _Start] for end in _End]
-_LISTED = PREPOSITIONS | CONJUNCTIONS | LEANING_FORWARD | LEANING_BACK | _MODIFIERS
+_LISTED = PREPOSITIONS | CONJUNCTIONS | LEANING_FORWARD | LEANING_BACK | QUALIFIERS | _MODIFIERS
 _PLAIN, _PLAIN_MODIFIER = (_Start.WORD, _End.WORD), (_Start.WORD, _End.MODIFIER)
 
 
@@ -109,6 +119,8 @@ def _end(text: str) -> _End:
         return _End.LEANING
     if text[-1].isdigit() or _NUMERAL.fullmatch(lower):
         return _End.NUMBER
+    if lower in QUALIFIERS:
+        return _End.QUALIFIER
     if text[-1].isalpha():
         if lower.endswith(_MODIFIER_ENDINGS) or lower in _MODIFIERS:
             return _End.MODIFIER

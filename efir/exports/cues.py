@@ -6,7 +6,7 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from efir.errors import counted
-from efir.exports.breaks import BOUND, break_costs
+from efir.exports.breaks import BOUND, break_costs, leans_forward
 from efir.exports.layout import Draft, drafts
 from efir.exports.order import ExportOptions, Order
 from efir.exports.timecodes import frame_rate
@@ -102,11 +102,16 @@ def _passages(turns: Sequence[Turn]) -> list[Turn]:
     passages: list[Turn] = []
     for index, run in groupby(sorted(parts, key=lambda part: part[0]), key=lambda part: part[1]):
         turn, words = turns[index], tuple(chain.from_iterable(part[2] for part in run))
-        if passages and passages[-1].speaker == turn.speaker and binds(passages[-1].words[-1], words[0]):
+        if passages and passages[-1].speaker == turn.speaker and _goes_on(passages[-1].words[-1], words[0]):
             turn = passages.pop()
             words = turn.words + words
         passages.append(Turn(turn.speaker, turn.language, words))
     return passages
+
+
+def _goes_on(last: Word, first: Word) -> bool:
+    """Whether two turns are one phrase. A headline may end in a number, and a paragraph start with a dash."""
+    return binds(last, first) and (leans_forward(last.text) or first.text[:1].islower())
 
 
 def _sentences(words: tuple[Word, ...]) -> Iterator[tuple[Word, ...]]:

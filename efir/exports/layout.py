@@ -23,6 +23,7 @@ HASTE_COST_PER_MS = 0.0005  # for the reading time that a cue lacks
 FULLNESS_COST = 0.5  # by the square, so that neighbouring cues are about as full
 LINE_BREAK_WEIGHT = 0.5  # the eye crosses a line break more easily than a cue break
 IMBALANCE_COST = 0.08  # for each character that a line is off its even share
+STUB_COST = 0.5  # more, where it is off by over half of that share
 
 _BLANKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
@@ -181,10 +182,13 @@ class _Passage:
             earliest.append(place)
         lines = []
         while earliest:
-            even = columns[first] + (columns[stop] - columns[first]) / (len(earliest) + 1)
+            share = (columns[stop] - columns[first]) / (len(earliest) + 1)
             latest = bisect_right(columns, columns[first] + self.width, first, stop)
             options = range(max(earliest.pop(), first + 1), latest)
-            _, place = min([(line_costs[at] + abs(columns[at] - even) * IMBALANCE_COST, at) for at in options])
+            offs = [(abs(columns[at] - columns[first] - share), at) for at in options]
+            _, place = min(
+                [(line_costs[at] + off * IMBALANCE_COST + STUB_COST * (off > share / 2), at) for off, at in offs]
+            )
             lines.append(self.text[columns[first] : columns[place] - 1])
             first = place
         return (*lines, self.text[columns[first] : columns[stop] - 1])
