@@ -1,4 +1,4 @@
-"""Users' tables, as spreadsheets save them."""
+"""Tables, as spreadsheets save and open them."""
 
 import csv
 import io
@@ -13,6 +13,9 @@ SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of a cell, so it com
 HEADER_WITHIN = 20  # rows; a title and notes may stand above it
 LONGEST_HEADING = 200  # letters
 _FORMULA_STARTS = ("=", "+", "-", "@")
+# After a comma and a space, a dash is speech, and is left alone.
+_BEFORE_FORMULA = re.compile(r'^(?=[\s"]*[=+\-@＝＋－＠])|(?<=[,;])(?="*[=+\-@＝＋－＠]|[\s"]*=)')
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 
 Columns = Mapping[str, str]  # each column's name, and a pattern for its headings, in lower case and without spaces
 
@@ -71,11 +74,31 @@ def find_header(rows: Sequence[Row], columns: Columns) -> Header | None:
 
 
 def as_table(rows: Iterable[Sequence[str]]) -> str:
-    """With tabs. A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first."""
+    """With tabs. A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
+
+    `read_rows` must undo that, so unlike `as_csv` this touches only a cell's start.
+    """
     text = io.StringIO()
     cells = (["'" * cell.startswith(_FORMULA_STARTS) + cell for cell in row] for row in rows)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
     return text.getvalue()
+
+
+def as_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
+    """With a byte order mark, without which Excel reads a legacy code page."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _inert(cell: str) -> str:
+    """An apostrophe keeps a cell from running as a formula.
+
+    A spreadsheet that expects another separator ignores the quotes and starts a cell at each of its own, so a formula
+    after a comma or a semicolon gets one too.
+    """
+    return _BEFORE_FORMULA.sub("'", _CONTROLS.sub(" ", cell))
 
 
 def _keys(headings: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Users' text files, as editors on any system save them."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -42,3 +43,8 @@ def without_controls(text: str) -> str:
 def read_lines(path: Path | None) -> list[str]:
     text = read_text(path)
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def readable(path: Path) -> str:
+    """For showing: a name may hold bytes that are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")

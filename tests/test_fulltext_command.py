@@ -7,8 +7,9 @@ import json
 import pytest
 from shelves import Shelf
 
-from efir.exports.hits import as_csv, hits_as_csv
+from efir.exports.hits import hits_as_csv
 from efir.kb import Archive
+from efir.tables import as_csv
 
 pytestmark = pytest.mark.databases("sqlite", "postgres")
 

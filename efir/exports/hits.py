@@ -1,23 +1,18 @@
 """Search hits as JSON and as a spreadsheet."""
 
-import csv
-import io
 import json
-import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from efir.tables import as_csv as as_csv  # `efir report` takes it from here
+from efir.textfile import readable
 from efir.transcript import clock
 
 if TYPE_CHECKING:
     from efir.kb.search.hits import Hit
 
 _HEADINGS = "recording file title channel programme air_time start end speaker language match snippet path".split()
-# After a comma and a space, a dash is speech, and is left alone.
-_BEFORE_FORMULA = re.compile(r'^(?=[\s"]*[=+\-@＝＋－＠])|(?<=[,;])(?="*[=+\-@＝＋－＠]|[\s"]*=)')
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def hit_fields(hit: "Hit") -> dict[str, object]:
@@ -56,24 +51,3 @@ def hits_as_csv(hits: Iterable["Hit"], separator: str = ",") -> bytes:
         for hit in hits
     )
     return as_csv([_HEADINGS, *rows], separator)
-
-
-def as_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
-    """With a byte order mark, without which Excel reads a legacy code page."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: str) -> str:
-    """An apostrophe keeps a cell from running as a formula.
-
-    A spreadsheet that expects another separator ignores the quotes and starts a cell at each of its own, so a formula
-    after a comma or a semicolon gets one too.
-    """
-    return _BEFORE_FORMULA.sub("'", _CONTROLS.sub(" ", cell))
-
-
-def readable(path: Path) -> str:
-    return os.fsencode(path).decode(errors="replace")

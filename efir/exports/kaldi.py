@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from efir.errors import OptionError
 from efir.exports.order import Order
-from efir.exports.paragraphs import one_line
+from efir.exports.paragraphs import printable_line
 from efir.exports.research import recording_id
 from efir.exports.utterances import utterances
 
@@ -74,7 +74,7 @@ class DataDirectory:
                 ("segments", key, f"{recording} {span.start_ms / 1000:.3f} {span.end_ms / 1000:.3f}"),
                 ("text", key, text),
                 ("utt2spk", key, speaker),
-                ("spk2name", speaker, one_line(shown)),
+                ("spk2name", speaker, printable_line(shown)),
             ]
         self._lines.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", lines)
         self.recordings, self.utterances = self.recordings + 1, self.utterances + len(found)

@@ -66,13 +66,13 @@ def subtitle_of(order: Order) -> str:
     return " · ".join([*order.facts, clock(order.transcript.duration_ms)[:-4]])
 
 
-def main_language(transcript: Transcript) -> str:
+def document_language(transcript: Transcript) -> str:
     counts: dict[str, int] = {}
     for turn in transcript.turns:
         counts[turn.language] = counts.get(turn.language, 0) + len(turn.words)
     return max(counts, key=counts.__getitem__, default="uk")
 
 
-def one_line(text: str) -> str:
+def printable_line(text: str) -> str:
     """With a space for each character that XML forbids or that ends a line."""
     return _UNPRINTABLE.sub(" ", text)

@@ -1,9 +1,9 @@
 """A spreadsheet with a row for each turn."""
 
-from efir.exports.hits import as_csv
 from efir.exports.order import Order
-from efir.exports.paragraphs import one_line
+from efir.exports.paragraphs import printable_line
 from efir.exports.timecodes import timecode
+from efir.tables import as_csv
 from efir.transcript import clock, mean_confidence
 
 
@@ -15,6 +15,13 @@ def to_csv(order: Order) -> bytes:
         edges, confidence = (turn.start_ms, turn.end_ms), round(mean_confidence(turn.words), 3)
         timecodes = (timecode(edge, media, options) for edge in edges if options.timecodes)
         rows.append(
-            [*map(clock, edges), one_line(turn.speaker), turn.language, confidence, one_line(turn.text), *timecodes]
+            [
+                *map(clock, edges),
+                printable_line(turn.speaker),
+                turn.language,
+                confidence,
+                printable_line(turn.text),
+                *timecodes,
+            ]
         )
     return as_csv(rows)

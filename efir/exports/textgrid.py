@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from efir.exports.order import Order
-from efir.exports.paragraphs import one_line
+from efir.exports.paragraphs import printable_line
 from efir.transcript import Turn, Word
 
 
@@ -17,7 +17,7 @@ class Interval(NamedTuple):
 def to_textgrid(order: Order) -> str:
     by_speaker: dict[str, list[Turn]] = {}
     for turn in order.transcript.turns:
-        by_speaker.setdefault(one_line(turn.speaker), []).append(turn)
+        by_speaker.setdefault(printable_line(turn.speaker), []).append(turn)
     tiers = {}
     for speaker, turns in (by_speaker or {"S1": []}).items():  # Praat refuses a grid without tiers
         tiers[f"{speaker} - turns"] = _apart(turns)
@@ -62,4 +62,4 @@ def _with_silences(tier: Sequence[Interval], end_ms: int) -> Iterator[Interval]:
 
 
 def _quoted(text: str) -> str:
-    return '"' + one_line(text).replace('"', '""') + '"'
+    return '"' + printable_line(text).replace('"', '""') + '"'

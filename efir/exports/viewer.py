@@ -8,7 +8,7 @@ from pathlib import Path
 
 from efir.errors import MediaError, OptionError
 from efir.exports.order import Order
-from efir.exports.paragraphs import is_labelled, main_language, one_line, paragraphs, subtitle_of, title_of
+from efir.exports.paragraphs import document_language, is_labelled, paragraphs, printable_line, subtitle_of, title_of
 from efir.exports.timecodes import timecode
 from efir.transcript import clock
 
@@ -20,7 +20,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 
 def to_html(order: Order) -> bytes:
-    audio, language = memoryview(_audio(order)), main_language(order.transcript)
+    audio, language = memoryview(_audio(order)), document_language(order.transcript)
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("viewer.css", "viewer.js"))
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; media-src blob:; "
@@ -80,7 +80,7 @@ def _speech(order: Order) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    return escape(one_line(text))
+    return escape(printable_line(text))
 
 
 def _digest(source: str) -> str:

@@ -9,7 +9,15 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from efir.exports.order import Order
-from efir.exports.paragraphs import Paragraph, is_labelled, main_language, one_line, paragraphs, subtitle_of, title_of
+from efir.exports.paragraphs import (
+    Paragraph,
+    document_language,
+    is_labelled,
+    paragraphs,
+    printable_line,
+    subtitle_of,
+    title_of,
+)
 from efir.exports.timecodes import timecode
 from efir.transcript import UNDETERMINED
 
@@ -32,7 +40,7 @@ _SETTINGS = (  # without it, Word opens the file in compatibility mode
 
 
 def to_docx(order: Order) -> bytes:
-    locale = _locale(main_language(order.transcript))
+    locale = _locale(document_language(order.transcript))
     styles = (Path(__file__).parent / "templates/styles.xml").read_text("utf-8").format(language=locale)
     parts = {
         "[Content_Types].xml": _content_types(),
@@ -92,7 +100,7 @@ def _run(text: str, properties: str = "") -> str:
 
 
 def _text(text: str) -> str:
-    return escape(one_line(text))
+    return escape(printable_line(text))
 
 
 def _part(root: str, xml: str) -> str:

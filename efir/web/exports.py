@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 
 from efir.errors import OptionError
 from efir.exports import FORMATS, ExportOptions, checked_options, format_name, fulfil
-from efir.exports.hits import readable
 from efir.exports.profiles import PROFILES
 from efir.pipeline.orders import stored_order
+from efir.textfile import readable
 from efir.web.access import Viewer
 from efir.web.context import Line, RecordingId, TheArchive
 from efir.web.recordings import listing_of

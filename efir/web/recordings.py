@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from efir import air_time
 from efir.errors import MissingError, OptionError
-from efir.exports.hits import readable
 from efir.kb import Archive
 from efir.kb.browsing import Shelf, Sort, browse, facets
 from efir.kb.catalogue import FACTS, Listing, Review, State
 from efir.kb.schema import LARGEST_ID
+from efir.textfile import readable
 from efir.web.access import Admin, Editor, Viewer
 from efir.web.context import Line, RecordingId, TheArchive, TheJobs
 
