@@ -23,6 +23,7 @@ class Term(BaseModel):
 
 class Offer(BaseModel):
     offer: bool
+    term: str = Field(description="In its dictionary form, where that is certain; else as typed")
 
 
 class Added(BaseModel):
@@ -50,8 +51,11 @@ def check_name(_: Viewer, archive: TheArchive, text: Line, language: Line, opens
     """Whether capitalised words that someone typed are a name that the lexicon lacks."""
     words = folded_words(text)
     is_ordinary = len(words) == 1 and is_word(words[0], language) and not is_name(words[0], language)
-    keys = {term_key(text), *(headwords(words[0], language) if len(words) == 1 else ())}
-    return Offer(offer=bool(words) and not (opens_sentence and is_ordinary) and not archive.lexicon.has_any(keys))
+    heads = set(headwords(words[0], language) if len(words) == 1 else ())
+    is_new = bool(words) and not archive.lexicon.has_any({term_key(text), *heads})
+    is_certain = len(heads) == 1 and text == text.capitalize() and text.isalpha() and is_name(words[0], language)
+    term = heads.pop().capitalize() if is_certain else text
+    return Offer(offer=is_new and not (opens_sentence and is_ordinary), term=term)
 
 
 @router.post("/lexicon")

@@ -20,15 +20,21 @@ export function clock(seconds: number): string {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
 
+/** In English too, the day comes first and the clock has 24 hours. */
+export const dateLocale = () => (language.value === "uk" ? "uk" : "en-GB");
+
 /** An air time as it was written, whatever this browser's time zone. */
 export function airTime(written: string): string {
   const day = new Date(`${written.slice(0, 10)}T00:00Z`);
-  const date = day.toLocaleDateString(language.value === "uk" ? "uk" : "en-GB", {
+  const date = day.toLocaleDateString(dateLocale(), {
     dateStyle: "medium",
     timeZone: "UTC",
   });
   return written.length >= 16 ? `${date}, ${written.slice(11, 16)}` : date;
 }
+
+/** Those of the speech. */
+export const LANGUAGES = ["uk", "ru", "en"];
 
 export function languageName(code: string): string {
   return new Intl.DisplayNames(language.value, { type: "language" }).of(code) ?? code;

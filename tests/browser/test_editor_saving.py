@@ -147,7 +147,7 @@ def test_an_open_editor_follows_a_new_transcription_and_a_merge_of_speakers(edit
     editor.button("New speaker").click()
     editor.save()
     archive.voices.merge("1:S2", "1:S1")
-    expect(editor.turns.last).to_have_attribute("data-speaker", "Speaker 1", timeout=20_000)
+    expect(editor.turns.last).to_have_attribute("data-speaker", "Speaker S1", timeout=20_000)
 
 
 def test_edits_that_fit_no_stored_version_are_shown_and_not_dropped(editor, server):

@@ -108,6 +108,7 @@ def test_naming_a_speaker_offers_to_remember_the_voice(editor, archive):
     editor.turns.last.click(position={"x": 30, "y": 20})
     editor.button("Name this speaker…").click()
     expect(editor.page.get_by_label("Remember this voice")).to_be_checked()
+    assert editor.page.get_by_label("Remember this voice").bounding_box()["width"] < 30  # so it is beside its label
     editor.keys.type(HOSTILE)
     editor.keys.press("Enter")
     expect(editor.turns.last).to_have_attribute("data-speaker", HOSTILE)

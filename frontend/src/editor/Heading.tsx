@@ -1,8 +1,9 @@
 /** What the recording is, and how its text stands. */
 import { useSignal } from "@preact/signals";
 import { api, may, type Schemas } from "../api";
+import { factsOf, titleOf } from "../pages/catalogue";
 import { REVIEWS, reviewNames } from "../review";
-import { airTime, texts } from "../texts";
+import { texts } from "../texts";
 import { toastFault } from "../ui/toasts";
 import type { Desk } from "./desk";
 import { ExportButton } from "./panels/ExportDialog";
@@ -11,7 +12,7 @@ import { SaveState } from "./panels/SaveState";
 const t = texts({ review: "Review state" }, { review: "Стан вичитки" });
 
 export function Heading({ desk, recording }: { desk: Desk; recording: Schemas["Recording"] }) {
-  const { id, title, name, channel, programme, air_time } = recording;
+  const { id, title, name } = recording;
   const chosen = useSignal(recording.review === "unreviewed" && !recording.edited ? null : recording.review);
   const review = chosen.value ?? (desk.sync.stored.value.version.revision ? "in_review" : "unreviewed");
 
@@ -27,10 +28,8 @@ export function Heading({ desk, recording }: { desk: Desk; recording: Schemas["R
   return (
     <header class="heading">
       <div class="facts">
-        <h1 title={title ?? name}>{title ?? name}</h1>
-        <span class="muted">
-          {[channel, programme, air_time && airTime(air_time), title && name].filter(Boolean).join(" · ")}
-        </span>
+        <h1 title={titleOf(recording)}>{titleOf(recording)}</h1>
+        <span class="muted">{[factsOf(recording), title && name].filter(Boolean).join(" · ")}</span>
       </div>
       <SaveState autosave={desk.autosave} />
       <select

@@ -1,4 +1,4 @@
-/** The server's messages, which are in English, as sentences for the user. */
+/** The server's messages, which are in English, as sentences for the user. tests/test_reasons.py ties them to it. */
 import { language } from "../preferences";
 
 const UKRAINIAN: [RegExp, string][] = [
@@ -10,7 +10,20 @@ const UKRAINIAN: [RegExp, string][] = [
   [/^is a playlist.*/, "це список відтворення; додайте файли, на які він посилається"],
   [/^the file is empty$/, "файл порожній"],
   [/^no such file$/, "файл не знайдено"],
+  [/^cannot be read: no such file or directory$/i, "файл не знайдено"],
+  [/^cannot be read: permission denied$/i, "немає прав на читання файлу"],
+  [/^cannot be read: input\/output error$/i, "не вдалося прочитати файл: збій диска або мережі"],
   [/^cannot be read: (.*)/, "не вдалося прочитати файл: $1"],
+  [/^is a folder, not a file$/, "це тека, а не файл"],
+  [/^(?:is )?not a regular file$/, "це не звичайний файл"],
+  [/^the header is damaged: a sample rate of (\S+) Hz.*/, "заголовок пошкоджено: частота дискретизації — $1 Гц"],
+  [/^cannot convert audio of (\d+) channels at (\d+) Hz$/, "не вдалося перетворити звук (каналів: $1, $2 Гц)"],
+  [/^no track (\d+): the file has .*/, "у файлі немає звукової доріжки $1"],
+  [/^no channel (\d+): track (\d+) has .*/, "у доріжці $2 немає каналу $1"],
+  [/^no progress in (\S+) s$/, "обробка зависла: жодного поступу за $1 с"],
+  [/^it crashed the worker (.*)/, "на цьому файлі обробник аварійно зупинився $1"],
+  [/^it brought its worker down in (\d+) attempts$/, "на цьому файлі обробник аварійно зупинявся; спроб: $1"],
+  [/^the upload was cut short$/, "завантаження обірвалося"],
   [/^the file is gone or has changed.*/, "файл зник або змінився, поки чекав у черзі"],
   [/^the file changed while it was read$/, "файл змінився під час читання"],
   [/^the server's disk has no room.*/, "на диску сервера немає місця для цього файлу"],
@@ -20,9 +33,11 @@ const UKRAINIAN: [RegExp, string][] = [
   [/^a star can only end a word.*/, "зірочка може стояти лише в кінці слова: мобіліз*"],
   [/^a prefix needs at least (\d+).*/, "перед зірочкою мають бути щонайменше $1 літери"],
   [/^a query needs a word.*/, "у запиті має бути хоча б одне слово без мінуса"],
+  [/^a query can have at most (\d+) words and (\d+) .*/, "запит задовгий: слів може бути до $1, а знаків — до $2"],
   [/^brackets do not group.*/, "дужки не групують слів: АБО поєднує лише два сусідні"],
   [/^OR cannot .*/, "АБО не може стояти поруч зі словом із мінусом"],
   [/^(.*) is not a word or a phrase$/, "$1 — не слово й не словосполучення"],
+  [/^a lexicon holds at most (\S+) terms.*/, "у словнику немає місця: найбільша кількість термінів — $1"],
   [/^(.*) looks like several terms.*/, "$1 схоже на кілька термінів; запишіть кожен з нового рядка"],
   [/^(.*) is not how a term sounds.*/, "$1: у вимові можуть бути лише літери й цифри"],
   [

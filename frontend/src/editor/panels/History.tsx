@@ -2,9 +2,8 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { Undo2 } from "lucide-preact";
 import { answer, api, may, type Schemas } from "../../api";
-import { language } from "../../preferences";
 import { nameOf } from "../../speakers";
-import { clock, languageName, texts } from "../../texts";
+import { clock, dateLocale, languageName, texts } from "../../texts";
 import { toast, toastFault } from "../../ui/toasts";
 import type { Desk } from "../desk";
 
@@ -99,7 +98,7 @@ export function History({ desk }: { desk: Desk }) {
             <header>
               <strong>{author}</strong>
               <time class="muted">
-                {new Date(time).toLocaleString(language.value === "uk" ? "uk" : "en-GB", {
+                {new Date(time).toLocaleString(dateLocale(), {
                   day: "numeric",
                   month: "short",
                   hour: "2-digit",

@@ -33,9 +33,9 @@ export function LexiconOffer({ desk }: { desk: Desk }) {
     const query = desk.typedName.value;
     if (!query || asked.current.has(query.text)) return;
     asked.current.add(query.text);
-    const action = { label: `${t.add}…`, run: () => (chosen.value = query.text) };
     answer(api.GET("/api/lexicon/offer", { params: { query } })).then(
-      ({ offer }) => offer && toast({ text: t.offer(query.text), action }),
+      ({ offer, term }) =>
+        offer && toast({ text: t.offer(term), action: { label: `${t.add}…`, run: () => (chosen.value = term) } }),
       () => asked.current.delete(query.text),
     );
   });

@@ -1,10 +1,10 @@
 /** Names a speaker, and offers to remember the voice. */
 import { useId } from "preact/hooks";
-import { answer, api } from "../../api";
+import { api } from "../../api";
+import { useVoices } from "../../pages/voices/known";
 import { nameOf } from "../../speakers";
 import { texts } from "../../texts";
 import { FormDialog } from "../../ui/forms";
-import { useLoaded } from "../../ui/loading";
 import type { Desk } from "../desk";
 import { changeRows } from "../text/commands";
 import { rowsIn } from "../text/field";
@@ -39,7 +39,7 @@ export function NameDialog({ desk, label, onClose }: { desk: Desk; label: string
   const { view } = desk.written;
   const current = speakers.find((one) => one.label === label)?.name ?? "";
   const others = [...new Set(rowsIn(view.state).map((row) => row.speaker))].filter((one) => one !== label);
-  const known = useLoaded((signal) => answer(api.GET("/api/voices", { signal })), null);
+  const known = useVoices();
   const list = useId();
 
   function giveTo(speaker: string) {

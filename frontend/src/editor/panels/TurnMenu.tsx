@@ -1,14 +1,13 @@
 /** Who says the cursor's turn, and in which language. */
 import { Merge, Pencil, UserPlus } from "lucide-preact";
 import { colourOf, nameOf, numberOf } from "../../speakers";
-import { languageName, texts } from "../../texts";
+import { LANGUAGES, languageName, texts } from "../../texts";
 import { Menu } from "../../ui/Menu";
 import type { Desk } from "../desk";
 import { inLanguage, type Row } from "../rows";
 import { changeRows, cursorLine, joinToPrevious } from "../text/commands";
 import { rowsIn } from "../text/field";
 
-const LANGUAGES = ["uk", "ru", "en"];
 const t = texts(
   {
     turn: "This turn",

@@ -1,6 +1,6 @@
 import { Search } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { languageName, texts } from "../../texts";
+import { LANGUAGES, languageName, texts } from "../../texts";
 import { ChoiceFilter, Suggestions } from "../../ui/fields";
 import { cleared, parameter, setParameters } from "../../ui/parameters";
 import { FacetFilters, useFacets } from "../catalogue";
@@ -8,7 +8,6 @@ import { useVoices } from "../voices/known";
 import { FILTERS, question } from "./question";
 import { SyntaxHint } from "./syntax";
 
-const LANGUAGES = ["uk", "ru", "en"];
 const t = texts(
   {
     query: "A word, a name or a phrase",

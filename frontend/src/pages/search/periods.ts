@@ -1,5 +1,5 @@
 /** The server's names for periods, as stretches of time. All in UTC, since air times are taken as written. */
-import { language } from "../../preferences";
+import { dateLocale } from "../../texts";
 
 export const UNITS = ["day", "week", "month", "year"] as const;
 export type Unit = (typeof UNITS)[number];
@@ -30,7 +30,7 @@ export function datesOf({ start, end }: Span): { since: string; until: string } 
 }
 
 export function periodFormat(unit: Unit): Intl.DateTimeFormat {
-  return new Intl.DateTimeFormat(language.value === "uk" ? "uk" : "en-GB", {
+  return new Intl.DateTimeFormat(dateLocale(), {
     timeZone: "UTC",
     year: "numeric",
     month: unit === "year" ? undefined : "short",

@@ -1,6 +1,7 @@
 import { MousePointerClick, Users } from "lucide-preact";
 import type { Schemas } from "../../api";
 import { go } from "../../location";
+import { COLOURS } from "../../speakers";
 import { counted, texts } from "../../texts";
 import { TextFilter } from "../../ui/fields";
 import { Awaited, Blank, Page } from "../../ui/Page";
@@ -12,7 +13,6 @@ import "./voices.css";
 
 type Voice = Schemas["Voice"];
 
-const COLOURS = 8;
 const t = texts(
   {
     title: "Voices",
