@@ -68,7 +68,7 @@ def test_small_notes(archive):
     assert "not used" in said("export", 1, "-f", "srt", "--start-timecode", "01:00:00:00")
     assert "not used" not in said("export", 1, "--timecodes", "--start-timecode", "01:00:00:00")
     assert "--collar must be" in said("evaluate", "a.json", "b.txt", "--collar", "inf")
-    Path("terms.txt").write_text("ІСФАХАН\nНАТО\nОЛЕНА КОВАЛЬ\n", "utf-8")
+    Path("terms.txt").write_text("ІСФАХАН\nНАТО\nВОЛОДИМИР ЗЕЛЕНСЬКИЙ\n", "utf-8")
     assert said("lexicon", "import", "terms.txt").endswith(": ІСФАХАН\n")
 
 
