@@ -89,8 +89,7 @@ def test_packing_the_weights_changes_no_result():
     power, unpacked = power_spectrum(sample()[:16_000])[None], session._session
     first, *_, last = [session(power=power) for _ in range(session.UNPACKED_CALLS + 1)]
     assert session._session is not unpacked
-    assert np.abs(first[0] - last[0]).max() < 1e-5  # the log-mel: a packed float product adds in another order
-    assert np.array_equal(first[1:], last[1:])
+    assert all(map(np.array_equal, first, last))
 
 
 def test_the_longest_chunk(parakeet):

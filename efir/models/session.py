@@ -39,7 +39,7 @@ class Session:
 class LargeSession:
     """Packing the weights takes as long as it saves in ten calls, so it waits until more than a clip is heard.
 
-    The results are the same before and after.
+    The results are the same before and after, as long as only integer weights can be packed.
     """
 
     UNPACKED_CALLS = 3

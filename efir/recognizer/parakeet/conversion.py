@@ -95,7 +95,9 @@ def _write_pieces(tokenizer: Path, target: Path) -> None:
 def _features(graph: Graph) -> str:
     """Log-mel features, each bin normalised over the chunk: [1, 1, time, MEL_BINS]."""
     power = graph.input("power", [1, "time", FREQUENCIES])
-    log_mel = graph.op("Log", graph.op("Add", graph.op("MatMul", power, mel_filters()), POWER_FLOOR))
+    # On the left the filters are never packed. Packed, they would round differently: see LargeSession.
+    mel = graph.op("Transpose", graph.op("com.microsoft.FusedMatMul", mel_filters().T, power, transB=1), perm=[0, 2, 1])
+    log_mel = graph.op("Log", graph.op("Add", mel, POWER_FLOOR))
     graph.output("log_mel", log_mel)
     centred = graph.op("Sub", log_mel, graph.op("ReduceMean", log_mel, axes=[1]))
     deviation = graph.op("Sqrt", graph.op("ReduceMean", graph.op("Mul", centred, centred), axes=[1]))
