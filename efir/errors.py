@@ -48,6 +48,11 @@ def cause_of(error: Exception) -> str:
     return str(error) if isinstance(error, EfirError) else f"{UNEXPECTED} {error!r}"
 
 
+def readvised(error: ModelError, advice: str) -> ModelError:
+    """A failed download's own advice is about the recognizer's folder."""
+    return ModelError(f"{str(error).removesuffix(DOWNLOAD_ADVICE).removesuffix('; ')}; {advice}")
+
+
 def first_line(error: BaseException) -> str:
     """Another library's error, cut to fit in one of our messages."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -8,7 +8,7 @@ import numpy as np
 
 from efir.audio import SAMPLE_RATE, Floats, Samples
 from efir.diarization.filterbank import BINS, filterbank
-from efir.errors import DOWNLOAD_ADVICE, ModelError
+from efir.errors import ModelError, readvised
 from efir.models.cache import Weights, converted, converted_folder
 from efir.models.session import Session
 from efir.progress import ProgressHook
@@ -52,9 +52,8 @@ def _fetched(progress: ProgressHook) -> Path:
 
     try:
         return converted(WEIGHTS, "copy", copy, progress) / FILE
-    except ModelError as error:  # its advice is about the recognizer's folder
-        cause = str(error).removesuffix(f"; {DOWNLOAD_ADVICE}")
-        raise ModelError(f"{cause}; give a folder that holds {FILE} in --diarizer-model") from error
+    except ModelError as error:
+        raise readvised(error, f"give a folder that holds {FILE} in --diarizer-model") from error
 
 
 def _model_file(folder: Path) -> str:

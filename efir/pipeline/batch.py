@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from efir.errors import EfirError, StorageError
+from efir.errors import StorageError, cause_of
 from efir.exports import ExportOptions
 from efir.kb import Archive
 from efir.kb.outputs import create_folder, write_outputs
@@ -45,10 +45,8 @@ def transcribe_files(
         try:
             transcript = transcriber.transcribe(path, progress)
             return Outcome(path, Source.from_file(path), transcript)
-        except EfirError as error:
-            return Outcome(path, error=str(error))
         except Exception as error:  # a fault of ours must not cost the other files
-            return Outcome(path, error=f"unexpected {error!r}")
+            return Outcome(path, error=cause_of(error))
 
     create_folder(folder)
     readers = Streams(transcriber.streams.count + 1)

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Self
 
-from efir.errors import EfirError, writing_to
+from efir.errors import cause_of, writing_to
 from efir.exports import ExportOptions, Order, fulfil
 from efir.exports.kaldi import DataDirectory
 from efir.kb import Archive
@@ -41,10 +41,8 @@ class Delivery:
     def attempt(self, prefix: str = "") -> Iterator[None]:
         try:
             yield
-        except EfirError as error:
-            self.errors.append(f"{prefix}{error}")
         except Exception as error:  # a fault of ours must not cost the others
-            self.errors.append(f"{prefix}unexpected {error!r}")
+            self.errors.append(prefix + cause_of(error))
 
 
 class BulkExport:

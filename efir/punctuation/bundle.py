@@ -9,7 +9,7 @@ import numpy as np
 
 from efir import __version__, data
 from efir.audio import Floats
-from efir.errors import DOWNLOAD_ADVICE, ModelError, OptionError
+from efir.errors import ModelError, OptionError, readvised
 from efir.models.cache import Weights
 from efir.progress import ProgressHook
 from efir.punctuation.labels import Mark
@@ -53,9 +53,8 @@ def load(name: str, progress: ProgressHook) -> Bundle:
         files += [f"{each}/{MEMBER}", f"{each}/tokenizer.json", *(f"onnx/{each}/{f}" for f in DEWPOINT_GRAPHS[each])]
     try:
         folder = Weights(DEWPOINT, DEWPOINT_REVISION, tuple(files)).fetch(progress)
-    except ModelError as error:  # its advice is about the recognizer's folder
-        cause = str(error).removesuffix(f"; {DOWNLOAD_ADVICE}")
-        raise ModelError(f"{cause}; check the connection, or give a folder with a copy in its place") from error
+    except ModelError as error:
+        raise readvised(error, "check the connection, or give a folder with a copy in its place") from error
     return _from_folder(folder / member, Model("punctuator", f"{DEWPOINT}/{member}".rstrip("/"), DEWPOINT_REVISION))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from efir.errors import EfirError, UnreachableError
+from efir.errors import EfirError, UnreachableError, cause_of
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.pipeline.catalogue import Entry
@@ -99,7 +99,7 @@ class LocalJobs:
                     progress=self._load,
                 )
             except Exception as error:  # the recordings stay queued, and the next upload or retry starts them again
-                self.fault = told(error, self._archive) if isinstance(error, EfirError) else f"unexpected {error!r}"
+                self.fault = told(error, self._archive) if isinstance(error, EfirError) else cause_of(error)
             self.loading = None
             self._batches.put(None)
             if self._unsettled and not self.fault:  # one that came just as the run was ending

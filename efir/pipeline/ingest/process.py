@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from efir import __version__
-from efir.errors import MediaError, ModelError, OptionError, StorageError
+from efir.errors import MediaError, ModelError, OptionError, StorageError, cause_of
 from efir.kb import Archive
 from efir.kb.catalogue import UNREADABLE
 from efir.kb.schema import recordings
@@ -52,7 +52,7 @@ def process(
         raise
     except Exception as error:  # a fault of ours must not cost the other files either
         _check_reach(archive, path)
-        catalogue.fail(recording_id, str(error) if isinstance(error, MediaError) else f"unexpected {error!r}")
+        catalogue.fail(recording_id, cause_of(error))
     else:
         with archive.database.transaction(writes=True, only=recording_id) as connection:
             if connection.scalar(queued):  # it may have been finished elsewhere, or removed

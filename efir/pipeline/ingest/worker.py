@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from threading import Thread
 
-from efir.errors import EfirError, UnreachableError
+from efir.errors import EfirError, UnreachableError, cause_of
 from efir.kb import Archive
 from efir.knowledge import Knowledge
 from efir.pipeline.ingest.link import Parent
@@ -29,10 +29,8 @@ def main(process: Callable[[Archive, Transcriber, int, ProgressHook], None] = pr
             tell("finished", recording_id)
         except UnmountedError as error:
             tell("away", recording_id, str(error))
-        except EfirError as error:
-            tell("halted", recording_id, str(error))
         except Exception as error:
-            tell("halted", recording_id, f"unexpected {error!r}")
+            tell("halted", recording_id, cause_of(error))
 
     try:
         archive, transcriber, read_at = Archive(parent.home), Transcriber(parent.settings), -float("inf")

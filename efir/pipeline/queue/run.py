@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 from queue import SimpleQueue
 
-from efir.errors import EfirError, UnreachableError
+from efir.errors import UNEXPECTED, EfirError, UnreachableError
 from efir.kb import Archive
 from efir.pipeline.ingest.link import Event, arrived
 from efir.pipeline.ingest.supervisor import MOST_CRASHES, Supervisor
@@ -79,7 +79,7 @@ class FleetWorker:
         if kind in ("halted", "away") and recording_id:
             log.error("recording %d is put back: %s", recording_id, details, extra=self._fields(recording_id))
             del self._supervisor.running[recording_id], self._begun[recording_id]
-            self._seat.postpone(recording_id, is_to_blame=str(details).startswith("unexpected"))
+            self._seat.postpone(recording_id, is_to_blame=str(details).startswith(UNEXPECTED))
             self._fetch_at = time.monotonic() + self._pace.poll_s
             return
         if kind == "ready":
@@ -113,7 +113,7 @@ class FleetWorker:
             else:
                 audio_s = (listing.duration_ms or 0) / 1000
                 log.info("recording %d is done", listing.id, extra=fields | {"audio_seconds": audio_s})
-            self._surprises = self._surprises + 1 if (listing.error or "").startswith("unexpected") else 0
+            self._surprises = self._surprises + 1 if (listing.error or "").startswith(UNEXPECTED) else 0
         while self._settled:
             del self._begun[self._settled.pop()]
         if self._surprises >= MOST_CRASHES:
