@@ -20,7 +20,7 @@ from efir import Archive
 from efir.data import SAMPLE
 from efir.errors import UnreachableError
 from efir.kb.source import Source, Stamp
-from efir.pipeline.queue.figures import live_workers
+from efir.kb.work import live_workers
 from efir.pipeline.queue.joining import enqueue, take_seat
 from efir.pipeline.queue.pace import MOST_ATTEMPTS, Pace
 
@@ -86,7 +86,7 @@ def test_a_killed_workers_job_is_taken_over(fleet):
     fleet.add(a="hold")
     first = fleet.start()
     eventually(fleet.started)
-    assert (fleet.states(), live_workers(fleet.archive)) == ({"a": "running"}, 1)
+    assert (fleet.states(), live_workers(fleet.archive.database)) == ({"a": "running"}, 1)
     fleet.start()
     first.kill()
     eventually(lambda: fleet.started() == ["a", "a"])
@@ -128,7 +128,7 @@ def test_sigterm_gives_the_job_back_at_no_cost(fleet):
     eventually(fleet.started)
     os.killpg(worker.pid, signal.SIGTERM)
     assert worker.wait(60) == 0
-    assert (fleet.states(), fleet.attempts(), live_workers(fleet.archive)) == ({"a": "queued"}, [0], 0)
+    assert (fleet.states(), fleet.attempts(), live_workers(fleet.archive.database)) == ({"a": "queued"}, [0], 0)
 
 
 def test_work_that_ends_while_the_database_is_away_is_kept(fleet, cluster):

@@ -26,6 +26,11 @@ def from_queue(database: Database, query: str) -> set[int]:
         return set(map(int, connection.scalars(text(query)))) if has_queue else set()
 
 
+def live_workers(database: Database) -> int:
+    """Those with a recent heartbeat, and any plain batch run that is at work. On SQLite there are no heartbeats."""
+    return len(from_queue(database, LIVE_WORKERS))
+
+
 class WorkFolder:
     """The system frees a lock when its process dies, so nobody waits for a run that was killed."""
 

@@ -8,8 +8,7 @@ from sqlalchemy import String, func, select
 from efir.kb import Archive
 from efir.kb.catalogue import with_transcripts
 from efir.kb.schema import recordings, transcripts
-from efir.kb.work import from_queue
-from efir.pipeline.queue.figures import live_workers
+from efir.kb.work import from_queue, live_workers
 
 LATELY = timedelta(minutes=15)  # a recording counts when it ends, and an hour of audio takes a few minutes
 _LONGEST_WAIT = """
@@ -49,6 +48,6 @@ def read_figures(archive: Archive) -> Figures:
         failed=counts.get("failed", 0),
         audio_s=int(done_ms) / 1000,
         speed=int(fresh_ms) / 1000 / LATELY.total_seconds(),
-        workers=live_workers(archive) if has_queue else None,
+        workers=live_workers(archive.database) if has_queue else None,
         longest_wait_s=max(from_queue(archive.database, _LONGEST_WAIT), default=0) if has_queue else None,
     )

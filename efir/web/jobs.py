@@ -9,9 +9,9 @@ from threading import Thread
 from efir.errors import EfirError, UnreachableError, cause_of
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
+from efir.kb.work import live_workers
 from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.run import Tally, ingest
-from efir.pipeline.queue.figures import live_workers
 from efir.pipeline.queue.joining import enqueue
 from efir.progress import Progress
 from efir.settings import Settings
@@ -36,7 +36,7 @@ class QueuedJobs:
 
     @property
     def fault(self) -> str | None:
-        if live_workers(self._archive) or not self._archive.catalogue.queued_ids():
+        if live_workers(self._archive.database) or not self._archive.catalogue.queued_ids():
             return None
         return "recordings are waiting, and no worker is running; start `efir worker`"
 
