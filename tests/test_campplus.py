@@ -10,9 +10,9 @@ from huggingface_hub import constants
 import efir
 from efir.data import SAMPLE
 from efir.diarization.campplus import FILE, REPOSITORY, REVISION, CamPlusPlus
+from efir.diarization.campplus_diarizer import CamPlusPlusDiarizer
 from efir.diarization.filterbank import filterbank
 from efir.diarization.head import VoiceHead
-from efir.diarization.second import CamPlusPlusDiarizer
 from efir.errors import ModelError
 from efir.models.graph import write_graph
 from efir.pipeline.stages import best_diarizer

@@ -19,9 +19,9 @@ from efir import Archive
 from efir.data import SAMPLE
 from efir.errors import StorageError
 from efir.kb.source import Stamp
-from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.discovery import Inputs
 from efir.pipeline.ingest.intake import Intake
+from efir.pipeline.manifest import Entry
 
 DATA = Path(__file__).parent / "data"
 CLIPS = {"a.flac": SAMPLE, "b_2022-02-24.flac": DATA / "question-uk.flac", "нові/c.FLAC": DATA / "answer-ru.flac"}

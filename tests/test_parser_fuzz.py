@@ -22,8 +22,8 @@ from efir.exports.timecodes import checked_frame_rate, checked_timecode, timecod
 from efir.kb.search.syntax import parse
 from efir.knowledge.terms import read_terms, term_key, typed_term
 from efir.pipeline.alignment.script import script_words
-from efir.pipeline.catalogue import read_manifest
 from efir.pipeline.importing.reading import from_cues
+from efir.pipeline.manifest import read_manifest
 from efir.postprocessor.spelling import spoken_form
 from efir.postprocessor.written import normalize, written_words
 from efir.subtitle_files import parse_subtitles

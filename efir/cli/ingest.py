@@ -15,8 +15,8 @@ from efir.transcript import clock
 if TYPE_CHECKING:
     from efir.kb import Archive
     from efir.kb.catalogue import Listing
-    from efir.pipeline.catalogue import Entry
     from efir.pipeline.ingest.run import Tally
+    from efir.pipeline.manifest import Entry
 
 Timeout = Annotated[float, Option(min=1, help="Seconds without progress after which a file counts as hung.")]
 Queue = Annotated[bool, Option("--queue", help="Leave the work to `efir worker`, with its own settings.")]
@@ -75,7 +75,7 @@ def retry(
 ) -> None:
     """Try failed recordings again, and finish those that a stopped run left queued."""
     from efir.kb import Archive
-    from efir.pipeline.catalogue import Entry
+    from efir.pipeline.manifest import Entry
     from efir.pipeline.queue.joining import enqueue
 
     _check_settings(settings, queue)

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from efir.audio import Samples
 from efir.diarization import campplus
 from efir.diarization.campplus import CamPlusPlus
+from efir.diarization.campplus_diarizer import CamPlusPlusDiarizer
 from efir.diarization.head import VoiceHead
 from efir.diarization.protocol import Diarizer
 from efir.diarization.pyannote import Pyannote
-from efir.diarization.second import CamPlusPlusDiarizer
 from efir.errors import ModelError
 from efir.models.cache import cache_folder
 from efir.pipeline.speech import Silero, SpeechDetector, WebRtc

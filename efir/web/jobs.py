@@ -10,8 +10,8 @@ from efir.errors import EfirError, UnreachableError, cause_of
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
 from efir.kb.work import live_workers
-from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.run import Tally, ingest
+from efir.pipeline.manifest import Entry
 from efir.pipeline.queue.joining import enqueue
 from efir.progress import Progress
 from efir.settings import Settings

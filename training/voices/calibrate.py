@@ -14,10 +14,10 @@ from scipy import ndimage, optimize
 
 from efir.audio import SAMPLE_RATE, Samples
 from efir.diarization.campplus import CamPlusPlus
+from efir.diarization.campplus_diarizer import CamPlusPlusDiarizer
 from efir.diarization.clustering import cluster, voiceprint
 from efir.diarization.head import VoiceHead, unit
 from efir.diarization.protocol import Calibration, Diarizer, Heard, Segment
-from efir.diarization.second import CamPlusPlusDiarizer
 from efir.likeness import likeness
 from efir.pipeline.chunks import cut_chunks
 from efir.pipeline.speech import FRAME_MS, FRAME_SAMPLES, Silero

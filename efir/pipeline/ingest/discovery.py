@@ -13,7 +13,7 @@ from efir.errors import MediaError, OptionError
 from efir.kb.bucket import BucketPath, is_plain
 from efir.kb.media_store import is_playback_copy
 from efir.kb.source import Stamp
-from efir.pipeline.catalogue import Entry, read_manifest
+from efir.pipeline.manifest import Entry, read_manifest
 
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt")
 MEDIA_SUFFIXES = frozenset(

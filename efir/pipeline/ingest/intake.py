@@ -7,8 +7,8 @@ from typing import NamedTuple
 from efir.errors import MediaError, counted
 from efir.kb.catalogue import FACTS, UNREADABLE, Catalogue, Listing
 from efir.kb.source import Source, Stamp, is_there
-from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.reach import UnmountedError, is_unmounted
+from efir.pipeline.manifest import Entry
 
 
 class Taken(NamedTuple):

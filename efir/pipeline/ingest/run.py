@@ -10,10 +10,10 @@ from threading import Thread
 from efir.errors import StorageError, counted
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
-from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.intake import Intake
 from efir.pipeline.ingest.link import Event, arrived
 from efir.pipeline.ingest.supervisor import Supervisor
+from efir.pipeline.manifest import Entry
 from efir.pipeline.queue.joining import take_seat
 from efir.pipeline.queue.pace import Pace
 from efir.progress import Progress, ProgressHook, ignore_progress

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from efir.errors import StorageError
 from efir.kb import Archive
 from efir.kb.catalogue import Listing
-from efir.pipeline.catalogue import Entry
 from efir.pipeline.ingest.intake import Intake
+from efir.pipeline.manifest import Entry
 from efir.pipeline.queue.local import LocalSeat
 from efir.pipeline.queue.pace import Pace
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from efir.pipeline.catalogue import Entry, read_manifest
+from efir.pipeline.manifest import Entry, read_manifest
 from efir.textfile import TextFileError
 
 
