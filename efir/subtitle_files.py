@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from efir.textfile import TextFileError, without_controls
+from efir.transcript import SPEAKER_LABEL
 
 MOST_ROLLING = 8  # lines that a cue repeats; roll-up captions show up to four
 
@@ -20,7 +21,6 @@ _POSITION = re.compile(r"\b(?:align|line|position|size|region|vertical|[XY][12]|
 _NUMBER = re.compile(r"#?\d+\.?")
 _COMMENT = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$|WEBVTT")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>", re.IGNORECASE)
-_LABEL = re.compile(r"S[1-9]\d{0,3}")
 _BREAK = re.compile(r"<br ?/?>|\\N|(?=<v[ .])", re.IGNORECASE)
 # Only known tags: <нерозбірливо> is text.
 _MARKUP = re.compile(
@@ -144,7 +144,7 @@ def _lines(rows: list[str]) -> Iterator[Line]:
             voice = " ".join(_unescaped(named[1]).split()) or None
         text = _MARKUP.sub("", part).strip()
         name, colon, speech = text.partition(":")
-        is_named = (name := _unescaped(name)) == voice or _LABEL.fullmatch(name)  # as Efir names speakers
+        is_named = (name := _unescaped(name)) == voice or SPEAKER_LABEL.fullmatch(name)  # as Efir names speakers
         if colon and is_named and not _unescaped(speech)[:1].strip():
             voice, text = name, speech
         if tokens := tuple(_tokens(text)):

@@ -45,6 +45,6 @@ def read_lines(path: Path | None) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def readable(path: Path) -> str:
+def readable(path: Path | str) -> str:
     """For showing: a name may hold bytes that are not UTF-8."""
     return os.fsencode(path).decode(errors="replace")

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 UNDETERMINED = "und"  # ISO 639-2's code for an unknown language
+SPEAKER_LABEL = re.compile(r"S[1-9]\d{0,3}")
+
+
+def short_clock(time_ms: int) -> str:
+    """HH:MM:SS"""
+    return f"{time_ms // 3_600_000:02}:{time_ms // 60_000 % 60:02}:{time_ms // 1000 % 60:02}"
 
 
 def clock(time_ms: int) -> str:
     """HH:MM:SS.mmm"""
-    return f"{time_ms // 3_600_000:02}:{time_ms // 60_000 % 60:02}:{time_ms // 1000 % 60:02}.{time_ms % 1000:03}"
+    return f"{short_clock(time_ms)}.{time_ms % 1000:03}"
+
+
+def main_language(languages: Iterable[str]) -> str:
+    counts = Counter(language for language in languages if language != UNDETERMINED)
+    return max(counts, key=counts.__getitem__, default=UNDETERMINED)
 
 
 def bare_language(code: str) -> str:

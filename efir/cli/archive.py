@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from efir.cli.messages import emit, printable, say
 from efir.errors import counted
-from efir.transcript import clock
+from efir.transcript import short_clock
 
 
 def status(
@@ -32,7 +32,7 @@ def status(
         emit(json.dumps(rows, ensure_ascii=False) + "\n")
         return
     lines = (
-        f"{one.id:>6}  {clock(one.duration_ms or 0)[:-4] if one.state == 'done' else one.state:8}  {one.path}"
+        f"{one.id:>6}  {short_clock(one.duration_ms or 0) if one.state == 'done' else one.state:8}  {one.path}"
         + (f": {one.error}" if one.error else "")
         for one in listings
     )

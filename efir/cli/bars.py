@@ -10,7 +10,7 @@ from rich.table import Column
 
 from efir.cli.messages import printable, say
 from efir.progress import Progress
-from efir.transcript import clock
+from efir.transcript import short_clock
 
 LOG_EVERY_S = 30
 
@@ -73,10 +73,10 @@ class Bars:
 def describe(progress: Progress, elapsed_s: float) -> str:
     """Such as "42%, 61x real time, 00:03:10 left"."""
     _, done, total, unit = progress
-    figures = [f"{min(done / total, 1):.0%}" if total else clock(done)[:-4] if unit == "ms" else ""]
+    figures = [f"{min(done / total, 1):.0%}" if total else short_clock(done) if unit == "ms" else ""]
     if done and elapsed_s >= 1:
         rate = done / elapsed_s
         figures.append({"ms": f"{rate / 1000:.1f}x real time", "bytes": f"{rate / 1e6:.1f} MB/s"}.get(unit, ""))
         if total:
-            figures.append(f"{clock(round(1000 * max(total - done, 0) / rate))[:-4]} left")
+            figures.append(f"{short_clock(round(1000 * max(total - done, 0) / rate))} left")
     return ", ".join(filter(None, figures))

@@ -14,9 +14,8 @@ from efir.settings import Settings
 from efir.transcript import bare_language
 
 if TYPE_CHECKING:
+    from efir.exports.json import FOREIGN
     from efir.pipeline.importing.run import Imported
-
-_FOREIGN_JSON = "not an Efir transcript"
 
 
 def import_files(
@@ -53,8 +52,8 @@ def import_files(
             except StorageError:
                 raise
             except EfirError as error:
-                is_fault = path in named or _FOREIGN_JSON not in str(error)  # folders hold other programs' JSON too
-                say(f"efir: {error}" if is_fault else f"{path}: left out, since it is {_FOREIGN_JSON}")
+                is_fault = path in named or FOREIGN not in str(error)  # folders hold other programs' JSON too
+                say(f"efir: {error}" if is_fault else f"{path}: left out, since it is {FOREIGN}")
                 tally["failed"] += is_fault
                 continue
             if imported:

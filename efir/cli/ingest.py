@@ -10,7 +10,7 @@ from efir.cli import options
 from efir.cli.messages import say
 from efir.errors import EfirError, OptionError, StorageError, counted
 from efir.settings import Settings
-from efir.transcript import clock
+from efir.transcript import short_clock
 
 if TYPE_CHECKING:
     from efir.kb import Archive
@@ -164,6 +164,6 @@ def _figures(tally: "Tally") -> str:
         left_s = tally.busy_s * max(tally.total_bytes - tally.done_bytes, 0) / tally.done_bytes
         figures += [
             f"{tally.audio_ms / 1000 / tally.busy_s:.1f}x real time",
-            f"{clock(round(1000 * left_s))[:-4]} left",
+            f"{short_clock(round(1000 * left_s))} left",
         ]
     return ", ".join(figures)

@@ -20,6 +20,7 @@ Formats = Annotated[
     list[str] | None,
     Option("--format", "-f", metavar="F[,F...]", help=f"Any of {', '.join(FORMATS)}.  [default: json,txt,srt]"),
 ]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 OutputDir = Annotated[Path, Option("--output-dir", "-o", help="The folder for the files.")]
 Language = Annotated[str | None, Option(help="The language to expect, such as uk, ru or en.")]
 Track = Annotated[int | None, Option(min=1, help="The audio track, from 1.  [default: the one with speech]")]

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from efir.cli.messages import emit, printable, say
 from efir.errors import EfirError, OptionError, counted
-from efir.transcript import Turn, clock
+from efir.transcript import Turn, short_clock
 
 if TYPE_CHECKING:
     from efir.kb.revisions import Replaced, Revision
@@ -111,7 +111,7 @@ def _outline(turn: Turn) -> dict[str, object]:
 def _summary(revision: "Revision") -> str:
     if not (touched := revision.before + revision.after):
         return "another transcript is shown; the earlier one stays in the history"
-    first = clock(min(turn.start_ms for turn in touched))[:-4]
+    first = short_clock(min(turn.start_ms for turn in touched))
     return f"{counted(len(revision.before), 'turn')} out, {len(revision.after)} in, from {first}"
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from efir.cli.messages import emit, printable, say
-from efir.cli.options import option_group
+from efir.cli.options import AsJson, option_group
 from efir.errors import OptionError, StorageError, counted
-from efir.transcript import Span, clock
+from efir.transcript import Span, clock, short_clock
 
 if TYPE_CHECKING:
     from efir.kb import Archive
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _QUERY_HELP = 'Words in any form, "a phrase", one OR another, -without, prefix*.'
 
 Exact = Annotated[bool, Option("--exact", help="Match only the forms that were typed.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV for a spreadsheet.")]
 Separator = Annotated[Literal[",", ";"], Option(help="For CSV. Excel with Ukrainian settings expects a semicolon.")]
 
@@ -97,7 +96,7 @@ def report(
     separator: Separator = ",",
 ) -> None:
     """Count mentions over time, and talk time by speaker and by language."""
-    from efir.exports import hits
+    from efir import tables as spreadsheets
     from efir.kb import Archive
     from efir.kb.reports import mentions_over_time, talk_time
 
@@ -117,10 +116,10 @@ def report(
     if query:
         tables.append([headings, *((name or "undated", *counts) for name, *counts in periods)])
     for kind, times in timed.items():
-        rows = [(name, clock(talk_ms + 500)[:-4], f"{talk_ms / total_ms:.0%}") for name, talk_ms in times.items()]
+        rows = [(name, short_clock(talk_ms + 500), f"{talk_ms / total_ms:.0%}") for name, talk_ms in times.items()]
         tables.append([(kind, "talk", "share"), *rows])
     if as_csv:
-        emit(hits.as_csv([row for table in tables for row in (*table, ())][:-1], separator))
+        emit(spreadsheets.as_csv([row for table in tables for row in (*table, ())][:-1], separator))
     else:
         emit("\n".join(map(_aligned, tables)))
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Context, Typer
 
 from efir.cli.messages import emit, say
+from efir.cli.options import AsJson
 from efir.errors import StorageError
-from efir.transcript import clock
+from efir.transcript import short_clock
 
 if TYPE_CHECKING:
     from efir.kb.voices import Voices
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 app = Typer(rich_markup_mode=None)
 
 Who = Annotated[str, Argument(help="A recording's speaker, such as 3:S1, or a voice's name.")]
-AsJson = Annotated[bool, Option("--json", help="Print a JSON list.")]
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def list_speakers(
         for one in found:
             name = f"{one.name} ({one.naming})" if one.naming in ("automatic", "suggested") else one.name or ""
             who = f"{one.recording}:{one.label}"
-            lines.append(f"{who:9} {clock(one.talk_ms + 500)[:-4]:10}{clock(one.first_ms)[:-4]:10}{name}".rstrip())
+            lines.append(f"{who:9} {short_clock(one.talk_ms + 500):10}{short_clock(one.first_ms):10}{name}".rstrip())
         emit("\n".join(lines) + "\n")
     else:
         say("The archive has no speakers.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Option, Typer, prompt
 
 from efir.cli.messages import emit, say
+from efir.cli.options import AsJson
 from efir.errors import OptionError
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ RoleName = Literal["viewer", "editor", "admin"]  # as in `efir.kb.accounts`, whi
 Name = Annotated[str, Argument(help="The user's name.")]
 Label = Annotated[str, Argument(help="What the token is for, such as newsroom-script.")]
 FromStdin = Annotated[bool, Option("--password-stdin", help="Read the password from standard input.")]
-AsJson = Annotated[bool, Option("--json", help="Print a JSON list.")]
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Divides a transcript into the cues of every subtitle format. No word is dropped, and no cue has two speakers."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from efir.exports.layout import Draft, drafts
 from efir.exports.order import ExportOptions, Order
 from efir.exports.timecodes import frame_rate
 from efir.exports.timing import reading_ms, screen_times
-from efir.transcript import UNDETERMINED, Span, Transcript, Turn, Word, clock
+from efir.transcript import UNDETERMINED, Span, Transcript, Turn, Word, short_clock
 
 TIMES_REPORTED = 3
 ROUNDING_MS = 1  # of frames to milliseconds
@@ -73,7 +72,9 @@ def ordered_cues(order: Order, *, on_frames: bool = False, respell: Callable[[st
     }
     for fault, found in faults.items():
         if found:
-            times = [clock(cue.start_ms)[:-4] for cue in found[:TIMES_REPORTED]] + ["…"] * (len(found) > TIMES_REPORTED)
+            times = [short_clock(cue.start_ms) for cue in found[:TIMES_REPORTED]] + ["…"] * (
+                len(found) > TIMES_REPORTED
+            )
             order.note(f"{len(found)} of {counted(len(cues), 'cue')} {fault}, at {', '.join(times)}")
     return cues
 
@@ -83,11 +84,6 @@ def note_stand_ins(order: Order, reason: str, counts: Mapping[tuple[str, str], i
     if counts:
         changes = (f"{old} as {new or 'nothing'} ({count})" for (old, new), count in counts.items())
         order.note(f"{reason}, so wrote {', '.join(changes)}")
-
-
-def main_language(cues: Sequence[Cue]) -> str:
-    counts = Counter(cue.language for cue in cues if cue.language != UNDETERMINED)
-    return max(counts, key=counts.__getitem__, default=UNDETERMINED)
 
 
 def _passages(turns: Sequence[Turn]) -> list[Turn]:

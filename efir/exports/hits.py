@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from efir.tables import as_csv as as_csv  # `efir report` takes it from here
+from efir.tables import as_csv
 from efir.textfile import readable
 from efir.transcript import clock
 

@@ -23,6 +23,7 @@ from efir.transcript import (
     Word,
 )
 
+FOREIGN = "not an Efir transcript"
 VERSION = 1
 LATEST_S = 10**9  # over thirty years
 
@@ -72,7 +73,7 @@ def from_json(text: str) -> Transcript:
     """A turn's text and times come from its words. Unknown fields are ignored. Any fault is a ValueError."""
     document = orjson.loads(text)  # as the archive reads its own: no NaN, infinity or half of a surrogate pair
     if not isinstance(document, dict) or document.get("version") != VERSION:
-        raise ValueError(f'not an Efir transcript: it lacks "version": {VERSION}')
+        raise ValueError(f'{FOREIGN}: it lacks "version": {VERSION}')
     with _reading("the transcript"):
         media, provenance = document.get("media", {}), document.get("provenance", {})
         if not isinstance(turns := document["turns"], list):

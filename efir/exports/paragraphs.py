@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from efir.exports.order import Order
-from efir.transcript import Transcript, Word, clock
+from efir.transcript import Transcript, Word, short_clock
 
 PARAGRAPH_MS = 45_000  # about eight lines of a page
 
@@ -63,7 +63,7 @@ def title_of(order: Order) -> str:
 
 
 def subtitle_of(order: Order) -> str:
-    return " · ".join([*order.facts, clock(order.transcript.duration_ms)[:-4]])
+    return " · ".join([*order.facts, short_clock(order.transcript.duration_ms)])
 
 
 def document_language(transcript: Transcript) -> str:

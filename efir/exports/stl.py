@@ -8,9 +8,10 @@ from pathlib import PurePath
 
 from efir.errors import OptionError
 from efir.exports.charsets import CYRILLIC, Respeller, romanized
-from efir.exports.cues import Cue, main_language, note_stand_ins, ordered_cues
+from efir.exports.cues import Cue, note_stand_ins, ordered_cues
 from efir.exports.order import Order
 from efir.exports.timecodes import DAY_MINUTES, DROPPED_LABELS, Timebase, shown, timebase
+from efir.transcript import main_language
 
 RATES = (25, min(DROPPED_LABELS), 30)
 LANGUAGES = {"uk": "49", "ru": "56", "en": "09"}
@@ -87,7 +88,7 @@ def _header(order: Order, base: Timebase, cues: Sequence[Cue], blocks: int, firs
         f"STL{base.nominal}.01",
         "1",  # level-1 teletext
         "01",  # the Latin/Cyrillic table
-        LANGUAGES.get(main_language(cues), "00"),
+        LANGUAGES.get(main_language(cue.language for cue in cues), "00"),
         f"{title:32.32}",
         " " * (5 * 32 + 16),  # the episode, translations, translator and reference
         f"{today}{today}00",  # made, revised, and the revision's number

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from efir.errors import OptionError
 from efir.exports.order import ExportOptions
-from efir.transcript import Media, clock
+from efir.transcript import Media, short_clock
 
 DEFAULT_RATE = Fraction(25)
 LOWEST_RATE, HIGHEST_RATE = 10, 120
@@ -101,10 +101,10 @@ def timebase(media: Media, options: ExportOptions) -> Timebase:
 def timecode(time_ms: int, media: Media, options: ExportOptions) -> str:
     """The programme's timecode where it has a start, and else HH:MM:SS of media time."""
     if not (start := _start(media, options)):
-        return clock(time_ms)[:-4]
+        return short_clock(time_ms)
     if start["ms"] and not (options.frame_rate or media.frame_rate):
         seconds = (int(start["hours"]) * 60 + int(start["minutes"])) * 60 + int(start["seconds"])
-        return clock((seconds * 1000 + int(start["ms"]) + time_ms) % (DAY_MINUTES * 60_000))[:-4]
+        return short_clock((seconds * 1000 + int(start["ms"]) + time_ms) % (DAY_MINUTES * 60_000))
     base = timebase(media, options)
     hours, minutes, seconds, frames = base.label(time_ms * base.rate // 1000)
     return f"{hours:02}:{minutes:02}:{seconds:02}{';' if base.is_drop_frame else ':'}{frames:02}"

@@ -2,9 +2,9 @@
 
 from html import escape
 
-from efir.exports.cues import Cue, main_language, ordered_cues
+from efir.exports.cues import Cue, ordered_cues
 from efir.exports.order import Order
-from efir.transcript import UNDETERMINED, clock
+from efir.transcript import UNDETERMINED, clock, main_language
 
 _DOCUMENT = """\
 <?xml version="1.0" encoding="UTF-8"?>
@@ -32,7 +32,7 @@ _DOCUMENT = """\
 
 def to_ttml(order: Order) -> str:
     cues = ordered_cues(order)
-    language = main_language(cues)
+    language = main_language(cue.language for cue in cues)
     paragraphs = "".join(_paragraph(number, cue, language) for number, cue in enumerate(cues, 1))
     # The profile allows a document without a body, but no empty <div>.
     body = f"  <body>\n    <div>\n{paragraphs}    </div>\n  </body>\n" if cues else ""

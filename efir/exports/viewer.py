@@ -10,7 +10,7 @@ from efir.errors import MediaError, OptionError
 from efir.exports.order import Order
 from efir.exports.paragraphs import document_language, is_labelled, paragraphs, printable_line, subtitle_of, title_of
 from efir.exports.timecodes import timecode
-from efir.transcript import clock
+from efir.transcript import short_clock
 
 LONGEST_HOURS = 12  # a file of about 250 MB, which a browser must hold twice over
 PIECE_BYTES = 3 * 2**18  # a multiple of three, so that each piece is decoded alone
@@ -71,7 +71,7 @@ def _speech(order: Order) -> Iterator[str]:
             colour = colours.setdefault(paragraph.speaker, len(colours) % COLOURS)
             yield f'<h2 class="voice-{colour}">{_text(paragraph.speaker)}</h2>\n'
         start_ms = paragraph.start_ms
-        time = timecode(start_ms, transcript.media, order.options) if order.options.timecodes else clock(start_ms)[:-4]
+        time = timecode(start_ms, transcript.media, order.options) if order.options.timecodes else short_clock(start_ms)
         words = (f'<span data-ms="{w.start_ms} {w.end_ms}">{_text(w.text)}</span>' for w in paragraph.words)
         yield (
             f'<section><button data-ms="{start_ms}">{_text(time)}</button>'

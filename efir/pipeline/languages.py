@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from efir.audio import crop
 from efir.pipeline.chunks import Chunk
-from efir.postprocessor.language import main_language, ukrainian_odds, word_languages
+from efir.postprocessor.language import ukrainian_odds, word_languages
 from efir.recognizer.protocol import Recognizer
 from efir.settings import MAIN_LANGUAGES
-from efir.transcript import Span, Word, mean_confidence
+from efir.transcript import Span, Word, main_language, mean_confidence
 
 PHRASE_PAUSE_MS = 250
 # Chosen on phrases of the two languages spliced together, against Ukrainian alone in noise.

@@ -2,8 +2,7 @@
 
 import re
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from efir import data
 from efir.postprocessor.spelling import CYRILLIC, UNKNOWN, repaired, spoken_form
 from efir.settings import LANGUAGES, MAIN_LANGUAGES
-from efir.transcript import UNDETERMINED
+from efir.transcript import UNDETERMINED, main_language
 
 BUCKETS = 2**17
 # In natural logarithms of odds:
@@ -67,11 +66,6 @@ def word_languages(texts: Sequence[str], expected: str | None) -> list[str]:
     for index, language in enumerate(languages):  # a number is in the language of the word before it
         languages[index] = around = around if language == UNDETERMINED else language
     return languages
-
-
-def main_language(languages: Iterable[str]) -> str:
-    counts = Counter(language for language in languages if language != UNDETERMINED)
-    return max(counts, key=counts.__getitem__, default=UNDETERMINED)
 
 
 def _ukrainian_or_russian(texts: Sequence[str], expected: str | None) -> list[str]:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from efir.knowledge.lexicon import Lexicon
 from efir.postprocessor.alternatives import with_shown_alternatives
 from efir.postprocessor.joins import rejoined
-from efir.postprocessor.language import main_language, word_languages
+from efir.postprocessor.language import word_languages
 from efir.postprocessor.names import with_name_capital
 from efir.postprocessor.spelling import repaired, spoken_form
 from efir.postprocessor.terms import term_at, with_terms
 from efir.postprocessor.written import written_words
-from efir.transcript import Turn, Word
+from efir.transcript import Turn, Word, main_language
 
 PARAGRAPH_PAUSE_MS = 2_000
 PARAGRAPH_MS = 45_000  # a longer turn ends with its sentence, so that a lecture is not one paragraph

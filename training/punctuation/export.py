@@ -10,13 +10,13 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from efir.models.graph import Graph, write_graph
+from efir.models.int8 import PORTABLE_WEIGHT_LIMIT
 from efir.punctuation.bundle import MEMBER
 from efir.punctuation.tagger import HEADS
 from training.punctuation.batches import WINDOW
 from training.punctuation.network import HEAD_WIDTH, PAIRS, TRUNK_WIDTH, Network
 
 SHIPPED_MEMBER = "xlm-r"
-WEIGHT_LIMIT = 63  # exact on every processor: see efir.models.int8
 SMOOTHING = 0.5
 DEWPOINT_MARKS = 5
 END = 1 << 30
@@ -42,7 +42,7 @@ def write_member(
 ) -> None:
     """`sample` has some usual windows. `as_dewpoint` gives the graph Dewpoint's inputs, heads and classes."""
     path = start_member(bundle, member, tokenizer, {"max_len": WINDOW})
-    with write_graph(path, WEIGHT_LIMIT) as graph:
+    with write_graph(path, PORTABLE_WEIGHT_LIMIT) as graph:
         ids = graph.input("input_ids", [1, "subwords"], np.int64)
         if as_dewpoint:
             ids = graph.op("Mul", ids, graph.input("attention_mask", [1, "subwords"], np.int64))

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from efir.diarization.head import HEAD_FILE, LAYERS_USED, MELS_PER_FRAME
 from efir.models.graph import write_graph
+from efir.models.int8 import PORTABLE_WEIGHT_LIMIT
 from efir.recognizer.parakeet.layout import MEL_BINS, WIDTH
 from training.voices.features import load
 
@@ -19,7 +20,6 @@ HIDDEN, MEL_HIDDEN, EMBEDDING = 384, 48, 192
 STEPS, FRAMES_PER_STEP, CROP_FRAMES = 2400, 2048, (8, 8, 12, 16, 24)
 MARGIN, SCALE = 0.35, 16
 WHITENING_FLOOR = 0.3  # of the mean variance; weaker axes are mostly noise
-PORTABLE_WEIGHT_LIMIT = 63  # one shipped file must be exact on every processor
 
 
 class Frames(NamedTuple):

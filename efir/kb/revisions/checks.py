@@ -17,7 +17,7 @@ from efir.kb.revisions.records import (
     with_names,
 )
 from efir.kb.revisions.retiming import OVERRUN_MS, TypedTurn
-from efir.transcript import Alternative, Turn, Word, clock
+from efir.transcript import SPEAKER_LABEL, Alternative, Turn, Word, clock
 
 LONGEST_ALTERNATIVE = 1000
 MOST_SIGNS = 1000  # in a row; Unicode's normalization takes time as the square of a run of accents
@@ -65,7 +65,7 @@ def labelled(new: Sequence[Turn], old: Sequence[Turn], names: Mapping[str, str])
     """Where two labels bear one name, a turn keeps the label of the one that it replaces."""
     labels = {name: label for label, name in names.items()} | {names[turn.speaker]: turn.speaker for turn in old}
     for turn in new:
-        if turn.speaker not in labels and not re.fullmatch(r"S[1-9]\d{0,3}", turn.speaker):
+        if turn.speaker not in labels and not SPEAKER_LABEL.fullmatch(turn.speaker):
             advice = "give a new speaker a new label, such as S9, and then a name with `efir speakers name`"
             raise EditError(f"the turn at {clock(turn.start_ms)} has the unknown speaker {turn.speaker!r}; {advice}")
     return with_names(new, labels)

@@ -1,6 +1,5 @@
 """A user's file as a transcript that the archive can hold and the editor can change."""
 
-import os
 import re
 from dataclasses import replace
 from fractions import Fraction
@@ -24,13 +23,12 @@ from efir.pipeline.ingest.discovery import Note
 from efir.pipeline.media import MediaReader
 from efir.pipeline.speech import Silero
 from efir.subtitle_files import Subtitle
-from efir.textfile import TextFileError
-from efir.transcript import Media, Provenance, Speaker, Transcript, Turn, clock
+from efir.textfile import TextFileError, readable
+from efir.transcript import SPEAKER_LABEL, Media, Provenance, Speaker, Transcript, Turn, clock
 
 LONGEST_MS = 1000 * 3_600_000
 MOST_TRACKS = 1000  # and channels
 LIKE_TIMECODE_MS = 3_570_000  # programmes start at 01:00:00 or 10:00:00, after up to 30 s of leader
-_LABEL = re.compile(r"S[1-9]\d{0,3}")
 _OUTLINE = TypeAdapter(Transcript)
 
 
@@ -56,7 +54,7 @@ def from_cues(
 ) -> Transcript:
     if not cues:
         raise TextFileError(path, "it holds no cues with text; Efir imports SRT, WebVTT and its own JSON")
-    facts, length_ms = _facts(media) if media else (Media(os.fsencode(path.name).decode(errors="replace")), None)
+    facts, length_ms = _facts(media) if media else (Media(readable(path.name)), None)
     turns = turns_of(cues, language)
     first_ms, last_ms = turns[0].start_ms, turns[-1].end_ms
     is_late = length_ms is not None and last_ms > length_ms + OVERRUN_MS
@@ -120,15 +118,15 @@ def _labelled(transcript: Transcript, path: Path) -> Transcript:
     taken = {*shown, *strangers}
     free = (label for number in count(1) if (label := f"S{number}") not in taken)
     for who in strangers:
-        if _LABEL.fullmatch(who):
+        if SPEAKER_LABEL.fullmatch(who):
             speakers.append(Speaker(who))
         else:
             speakers.append(Speaker(next(free)) if who in (*UNNAMED, "") else Speaker(next(free), who, "user"))
         shown[who] = speakers[-1].shown
-    if len({one.label for one in speakers if _LABEL.fullmatch(one.label)}) < len(speakers):
+    if len({one.label for one in speakers if SPEAKER_LABEL.fullmatch(one.label)}) < len(speakers):
         raise TextFileError(path, "each speaker needs a label of their own, such as S1")
     for name in filter(None, (one.name for one in speakers)):
-        if len(name) > LONGEST_NAME or not name.isprintable() or name.isspace() or _LABEL.fullmatch(name):
+        if len(name) > LONGEST_NAME or not name.isprintable() or name.isspace() or SPEAKER_LABEL.fullmatch(name):
             raise TextFileError(path, f"{name[:40]!r} cannot be a speaker's name")
     turns = tuple(replace(turn, speaker=shown[turn.speaker]) for turn in transcript.turns)
     return replace(transcript, turns=turns, speakers=tuple(speakers))

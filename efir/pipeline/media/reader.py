@@ -1,6 +1,5 @@
 """The order of the steps: open, choose a track, decode, place, resample, mix."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +15,7 @@ from efir.pipeline.media.decoding import Event, check_decodable, decode
 from efir.pipeline.media.resampling import resample
 from efir.pipeline.media.source import Source
 from efir.pipeline.media.timeline import Timeline
+from efir.textfile import readable
 from efir.transcript import Media, Omission
 
 
@@ -32,7 +32,7 @@ class MediaReader:
             self._container = container = stack.enter_context(self._source.open())
             self._stream, self._unused = self._choose(track, channel)
             self.media = Media(
-                name=os.fsencode(path.name).decode(errors="replace"),
+                name=readable(path.name),
                 track=container.streams.audio.index(self._stream) + 1,
                 channel=channel,
                 start_timecode=facts.start_timecode(container, self._stream),

@@ -9,8 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from efir.exports import export
-from efir.postprocessor.language import main_language
-from efir.transcript import UNDETERMINED, Transcript, Turn, Word, mean_confidence
+from efir.transcript import UNDETERMINED, Transcript, Turn, Word, main_language, mean_confidence
 from efir.web.openai.fields import Fields
 
 LONGEST_SEGMENT_MS = 30_000  # as Whisper's, which clients lay out their pages for

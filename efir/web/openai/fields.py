@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationInfo, field_
 from efir.errors import OptionError
 from efir.knowledge.terms import typed_term
 from efir.settings import Settings
+from efir.transcript import bare_language
 
 MOST_KEYWORDS = 1000
 LISTS = ("timestamp_granularities", "keywords", "languages")
@@ -65,7 +66,7 @@ class Fields(BaseModel):
 
 def _code(typed: str) -> str | None:
     """Also from a locale, such as uk-UA."""
-    code = typed.strip().lower().replace("_", "-").partition("-")[0]
+    code = bare_language(typed)
     try:
         return None if code in ("", "auto") else Settings(language=code).language
     except OptionError as error:
