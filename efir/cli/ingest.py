@@ -107,7 +107,7 @@ def _submit(archive: "Archive", batches: Iterable[Sequence["Entry"]], redo: bool
         if listing.state != "done":
             _report(listing)
 
-    submit(archive, batches, defaults, redo=redo, on_taken=count)
+    submit(archive, batches, defaults, redo=redo, on_taken=count, note=say)
     queued = counted(states["queued"] + states["running"], "recording")
     failed = f", {states['failed']} failed (`efir retry --queue` tries them again)" * bool(states["failed"])
     say(f"{queued} queued for workers, {states['done']} already in the archive{failed}.")

@@ -44,12 +44,13 @@ def submit(
     *,
     redo: bool,
     on_taken: Callable[[Listing], None],
+    note: Callable[[str], None] = lambda _: None,
 ) -> None:
     """Registers the files, and enqueues them every few seconds, so that workers start before all are hashed."""
     for entries in filter(None, batches):
         waiting: list[int] = []
         told_at = time.monotonic()
-        for listing, _, is_repeat in Intake(archive.catalogue, entries, defaults, redo=redo):
+        for listing, _, is_repeat in Intake(archive.catalogue, entries, defaults, redo=redo, note=note):
             if not is_repeat:
                 waiting.append(listing.id)
                 on_taken(listing)

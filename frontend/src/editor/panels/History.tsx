@@ -19,6 +19,7 @@ const t = texts(
     earlier: "Show earlier",
     more: (count: number) => `and ${count} more`,
     other: "No change to the wording",
+    another: "A whole transcript",
     split: "turn split",
     joined: "turns joined",
     checked: "checked",
@@ -33,6 +34,7 @@ const t = texts(
     earlier: "Показати давніші",
     more: (count: number) => `і ще ${count}`,
     other: "Текст без змін",
+    another: "Уся розшифровка",
     split: "репліку розділено",
     joined: "репліки об’єднано",
     checked: "перевірено",
@@ -111,7 +113,9 @@ export function History({ desk }: { desk: Desk }) {
               <Difference key={`${one.kind} ${one.start} ${one.before}`} desk={desk} {...one} />
             ))}
             {count !== differences.length || !count ? (
-              <p class="muted">{count ? t.more(count - differences.length) : t.other}</p>
+              <p class="muted">
+                {count ? t.more(count - differences.length) : author === "Efir" ? t.another : t.other}
+              </p>
             ) : null}
           </li>
         ))}
