@@ -14,7 +14,6 @@ from efir.settings import Settings
 from efir.transcript import bare_language
 
 if TYPE_CHECKING:
-    from efir.exports.json import FOREIGN
     from efir.pipeline.importing.run import Imported
 
 
@@ -30,6 +29,7 @@ def import_files(
 ) -> None:
     """Make existing subtitles and transcripts searchable and editable."""
     from efir.air_time import checked_pattern
+    from efir.exports.json import FOREIGN
     from efir.exports.timecodes import checked_timecode
     from efir.kb import Archive
     from efir.pipeline.importing.pairing import transcript_files

@@ -26,7 +26,8 @@ def apply_schema(connection: Connection[Any]) -> None:
             return
         later = [path.read_text("utf-8") for path in migrations if path.name > applied]
         for script in [*(later if applied else [SchemaManager.get_schema()]), ONE_JOB_EACH]:
-            connection.execute(script.encode())
+            # A transaction forbids that word. Writers wait a moment instead, and a failure leaves no broken index.
+            connection.execute(script.replace("INDEX CONCURRENTLY", "INDEX").encode())
         connection.execute(sql.SQL("COMMENT ON TABLE procrastinate_jobs IS {}").format(migrations[-1].name))
 
 
