@@ -16,14 +16,20 @@ def releases(said, phase_ms):
             said = said[count:]
 
 
+@pytest.mark.parametrize("confidence", [0.5, 0.99])
 @pytest.mark.parametrize("each_ms", [300, 400, 500, 600])
 @pytest.mark.parametrize("ending", ["метрів під землею.", "метрів."])
-def test_a_number_goes_out_with_its_unit_and_in_time(each_ms, ending):
-    said = words(f"Завод лежить десь від 80 на глибині 90 {ending}", each_ms=each_ms)
+def test_a_number_goes_out_with_its_unit_and_in_time(each_ms, ending, confidence):
+    said = words(f"Завод лежить десь від 80 на глибині 90 {ending}", each_ms=each_ms, confidence=confidence)
     for phase_ms in range(0, 1000, 50):
         cues = list(releases(said, phase_ms))
         assert tuple(word for cue, _ in cues for word in cue) == said
         assert all(cue[-1].text != "90" and now_ms - cue[0].end_ms < 3000 for cue, now_ms in cues)
+
+
+@pytest.mark.parametrize(("confidence", "final"), [(0.99, 2), (0.5, 1)])
+def test_an_unsure_word_waits_until_it_is_due(confidence, final):
+    assert _ripe(words("Добрий вечір. Новини починаються", confidence=confidence), 1700) == final
 
 
 def test_cues_of_separate_hearings_keep_the_gap():

@@ -17,7 +17,7 @@ from efir.pipeline.languages import language_of
 from efir.pipeline.live.writing import written_after
 from efir.pipeline.speech import FRAME_MS, FRAME_SAMPLES
 from efir.pipeline.stages import Stages
-from efir.pipeline.utterances import Utterance, decode_chunks, encode_chunk
+from efir.pipeline.utterances import SURE, Utterance, decode_chunks, encode_chunk
 from efir.settings import Settings
 from efir.transcript import Span, Turn, Word
 
@@ -135,6 +135,7 @@ def _ripe(words: Sequence[Word], now_ms: int) -> int:
     if words and words[-1].end_ms <= now_ms - CLOSING_MS:
         return len(words)
     due, ripe = (sum(word.end_ms <= now_ms - age_ms for word in words[:-1]) for age_ms in (DUE_MS, AHEAD_MS))
+    ripe = next((at for at in range(due, ripe) if words[at].confidence < SURE), ripe)  # the next hearing may mend it
     # Each release is a cue, so it waits for a good place while no word is due.
     places = range(max(due, 1), ripe + 1)
     ends = [count for count in places if words[count - 1].ends_sentence]
