@@ -2,6 +2,7 @@ import io
 import wave
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 from factories import transcript
@@ -11,6 +12,7 @@ from efir.errors import MediaError, OptionError, StorageError
 from efir.kb import Archive
 from efir.pipeline import clips
 from efir.pipeline.clips import clip_recording
+from efir.pipeline.media import seeking
 from efir.pipeline.playback import playback_of
 from efir.transcript import Media, Span
 
@@ -110,3 +112,20 @@ def test_the_command_replaces_no_file(database, efir, tmp_path):
     before = (tmp_path / "show.wav").read_bytes()
     assert efir("clip", "1", "8", "-o", "show.wav").returncode == 1
     assert (tmp_path / "show.wav").read_bytes() == before
+
+
+def test_a_clip_of_a_long_mp3_decodes_little_else(archive, tmp_path, monkeypatch):
+    with av.open(part := io.BytesIO(), "w", "mp3", {"write_xing": "0", "id3v2_version": "0"}) as container:
+        stream = container.add_stream("libmp3lame", 16_000, layout="mono", bit_rate=8000)
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 160_000), np.float32), "flt", "mono")
+        frame.sample_rate = 16_000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    duration_ms = (path := tmp_path / "long.mp3").write_bytes(
+        part.getvalue() * 1500
+    )  # a byte a millisecond: four hours
+    archive.store(path, replace(transcript("так"), duration_ms=duration_ms))
+    decode, decoded = seeking.frames, []
+    monkeypatch.setattr(seeking, "frames", lambda *arguments: decoded.append(1) or decode(*arguments))
+    monkeypatch.delattr(clips, "_from_start")
+    assert heard(clip_recording(archive.database, 1, Span(1_800_000, 1_801_000))) == [1]
+    assert len(decoded) < 1000

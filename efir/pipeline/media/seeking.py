@@ -37,11 +37,12 @@ def sought(
     """
     with Source.from_path(path).open() as container, suppress(_AstrayError, av.FFmpegError, OverflowError):
         track = _Track(container, container.streams.audio[media.track - 1])
-        if duration_ms is not None:
-            track.check_end(duration_ms / 1000)
         stretch = track.stretch(span.start_ms / 1000, span.end_ms / 1000)
         samples = np.concatenate(list(mix(resample((frame, None) for frame in stretch), detect_speech, media.channel)))
         start = span.start_ms * SAMPLES_PER_MS - round(track.from_s * SAMPLE_RATE)
+        # Last, since FFmpeg thins its index of an MP3 on the way there, and a seek back would land far too early.
+        if duration_ms is not None:
+            track.check_end(duration_ms / 1000)
         return samples[start : start + span.duration_ms * SAMPLES_PER_MS]
     return None
 
