@@ -1,5 +1,7 @@
 import random
 import tracemalloc
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -203,6 +205,35 @@ def test_half_a_file_gives_what_there_is(tmp_path, name, codec, options):
     assert result.onsets == near([1])
     assert result.seconds == near(4, 0.3)
     assert result.spans == [("truncated", near(result.seconds), near(8, 0.06))]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "pcm_s16le"), ("a.wmv", "wmav2"), ("a.flv", "aac")])
+def test_half_an_old_video_is_reported(tmp_path, name, codec):
+    path = write(tmp_path / name, Track(bursts(8, 1, 7), codec, bit_rate=64_000), video=8 * (name != "a.flv"))
+    assert read(path).missed == ()
+    result = read(halve(path))
+    assert result.onsets == near([1], 0.06)
+    assert result.spans[-1] == ("truncated", near(4, 0.3), near(8, 0.06))
+
+
+@pytest.mark.parametrize(("format", "codec"), [("avi", "pcm_s16le"), ("asf", "wmav2"), ("flv", "aac")])
+def test_an_old_video_written_to_a_pipe_raises_no_alarm(tmp_path, format, codec):
+    written = []
+    pipe = SimpleNamespace(open=lambda _: nullcontext(SimpleNamespace(write=written.append)))
+    write(pipe, Track(bursts(2, 1), codec, bit_rate=64_000), format=format)
+    (path := tmp_path / "a").write_bytes(b"".join(written))
+    result = read(path)
+    assert (result.onsets, result.missed) == (near([1], 0.06), ())
+
+
+@pytest.mark.parametrize("rates", [(16_000, 48_000), (48_000, 44_100)])
+def test_joined_flac_files_are_each_read_by_their_own_header(tmp_path, rates):
+    first = write(tmp_path / "1.flac", Track(bursts(3, 1, 2.5), "flac", rates[0]))
+    second = write(tmp_path / "2.flac", Track([bursts(3, 0.2, 2)] * 2, "flac", rates[1]))
+    (tag := tmp_path / "tag").write_bytes(b"ID3\4\0\0\0\0\0\x10" + bytes(16))
+    result = read(join(tmp_path / "a.flac", tag, first, second))
+    assert result.onsets == near([1, 2.5, 3.2, 5])
+    assert result.spans == [("gap", near(3), near(3))]
 
 
 def test_half_an_m4a_has_no_index(tmp_path):

@@ -12,6 +12,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from efir.errors import MediaError
+from efir.pipeline.media.flac import flac_parts
 from efir.pipeline.media.length import id3_size
 from efir.pipeline.media.source import Source, format_of
 
@@ -111,20 +112,31 @@ def decode(
     followed: tuple[Identity, ...] = (),
 ) -> Iterator[Event]:
     """All of one track, and in a transport stream whatever stands in for it while it is absent."""
+    if format_of(container) == "flac" and len(parts := flac_parts(source)) > 1:
+        yield from _link(parts[0], choose)
+        for part in parts[1:]:
+            yield Handover("another file is joined on")
+            yield from _link(part, choose)
+        return
     link = yield from _track(source, container, stream, choose, followed)
     while link:  # FFmpeg cannot follow a chained Ogg to another rate, layout or codec
-        source, link = source.part(link, source.size, "ogg"), None
-        with ExitStack() as stack:
-            try:
-                container = stack.enter_context(source.open())
-                playable = [track for track in container.streams.audio if track.codec_context]
-            except MediaError:
-                playable = []
-            if not playable:
-                yield Damage(source.size / (USUAL_BIT_RATE / 8))
-                return
-            yield Handover("the audio carries on in another format")
-            link = yield from _track(source, container, choose(source, playable), choose, ())
+        source = source.part(link, source.size, "ogg")
+        yield Handover("the audio carries on in another format")
+        link = yield from _link(source, choose)
+
+
+def _link(part: Source, choose: TrackChooser) -> Generator[Event, None, int | None]:
+    """One of the files that were joined, opened by itself."""
+    with ExitStack() as stack:
+        try:
+            container = stack.enter_context(part.open())
+            playable = [track for track in container.streams.audio if track.codec_context]
+        except MediaError:
+            playable = []
+        if not playable:
+            yield Damage(part.size / (USUAL_BIT_RATE / 8))
+            return None
+        return (yield from _track(part, container, choose(part, playable), choose, ()))
 
 
 def _track(
