@@ -38,6 +38,7 @@ SEEDS = {
     "a.opus": "libopus",
     "a.flac": "flac",
     "a.wma": "wmav2",
+    "a.flv": "aac",
     "b.mp4": "mp2",  # these have a picture and two tracks
     "b.mkv": "ac3",
     "b.ts": "mp2",
@@ -215,16 +216,22 @@ def test_a_read_that_is_cut_off_does_not_pass_for_the_end(tmp_path, capfd, fault
 
 
 @contextmanager
-def served(folder, *, endless=False):
-    """A URL for the folder on this machine, and the names that were asked for."""
-    asked = []
+def served(folder, *, endless=False, statuses=()):
+    """A URL for the folder on this machine, and the names that were asked for.
+
+    With `statuses`, it gives each in turn, and no lengths, as a radio does.
+    """
+    asked, upcoming = [], iter(statuses)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(name := self.path[1:])
             content = (folder / name).read_bytes()
+            if (status := next(upcoming, 200)) != 200:
+                self.send_error(status)
+                return
             self.send_response(200)
-            if not endless:
+            if not endless and not statuses:
                 self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             with suppress(OSError):
@@ -252,6 +259,13 @@ def test_a_radio_stream_changes_its_rate(tmp_path):
     join(tmp_path / "a.aac", *parts, *parts)
     with served(tmp_path) as (url, _):
         assert onsets(listened(f"{url}/a.aac")) == approx([1, 4, 7, 10], abs=0.25)  # each part brings its priming
+
+
+def test_a_radio_is_followed_through_a_restart_until_it_is_gone(tmp_path):
+    write(tmp_path / "a.aac", Track(bursts(3, 1), "aac"))
+    with served(tmp_path, statuses=[200, 503, 200, 404]) as (url, asked):
+        assert onsets(listened(f"{url}/a.aac")) == approx([1, 4], abs=0.25)
+    assert len(asked) == 4
 
 
 def test_a_stream_of_nothing_but_stuffing_ends(tmp_path, monkeypatch):
