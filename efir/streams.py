@@ -7,16 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # a container's limit, as "QUOTA PERIOD" or "max PERIOD"
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     with suppress(OSError, ValueError):
         quota, period = map(int, CPU_QUOTA.read_text("ascii").split())
         return min(cores, math.ceil(quota / period))
@@ -30,7 +26,7 @@ class Streams:
         self.count = count
         self._pool = ThreadPoolExecutor(count, "efir")
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Only a few items are taken ahead, so memory stays flat."""
         pending: deque[Future[Result]] = deque()
         try:

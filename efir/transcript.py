@@ -1,7 +1,5 @@
 """What the stages hand each other. Times are whole milliseconds on the media's own timeline."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -78,3 +78,11 @@ def test_xets_two_bars_make_one_that_never_goes_back():
         (70, 100),
         (100, 100),
     ]
+
+
+def test_a_timeout_of_years_still_reaches_the_hub(closed_hub, efir, tmp_path):
+    url, requests = closed_hub
+    empty, years = str(tmp_path / "empty"), "1500000000"
+    waits = {"HF_HUB_ETAG_TIMEOUT": years, "HF_HUB_DOWNLOAD_TIMEOUT": years}
+    run = efir("transcribe", "--sample", HF_ENDPOINT=url, HF_HUB_CACHE=empty, EFIR_CACHE=empty, **waits)
+    assert requests and "403" in run.stderr

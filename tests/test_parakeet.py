@@ -89,7 +89,7 @@ def test_packing_the_weights_changes_no_result():
     power, unpacked = power_spectrum(sample()[:16_000])[None], session._session
     first, *_, last = [session(power=power) for _ in range(session.UNPACKED_CALLS + 1)]
     assert session._session is not unpacked
-    assert all(map(np.array_equal, first, last))
+    assert all(map(np.array_equal, first, last, strict=True))
 
 
 def test_the_longest_chunk(parakeet):

@@ -54,7 +54,7 @@ def test_matching_in_blocks_follows_the_rule_for_each_speaker(archive, monkeypat
         ) else "suggested"
 
     found = [(one.name, one.naming) for one in archive.voices.appearances()[len(names) :]]
-    assert found == list(map(expected, likeness(prints, prints), lengths))[len(names) :]
+    assert found == list(map(expected, likeness(prints, prints), lengths, strict=True))[len(names) :]
     assert {naming for _, naming in found} == {None, "suggested", "automatic"}
 
 

@@ -56,11 +56,11 @@ def evaluate(
     emit(json.dumps(rows, ensure_ascii=False) + "\n" if as_json else "\n".join(tables))
 
 
-def _fields(score: "Score") -> dict[str, float]:
+def _fields(score: Score) -> dict[str, float]:
     return {"percent": round(score.percent, 2), score.unit: score.total, **score.errors}
 
 
-def _table(source: str, scores: dict[str, "Score"]) -> str:
+def _table(source: str, scores: dict[str, Score]) -> str:
     lines = [printable(source)]
     for name, score in scores.items():
         digits = 2 if score.unit == "seconds" else 0
@@ -73,7 +73,7 @@ def _table(source: str, scores: dict[str, "Score"]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _mark_fields(scores: "MarkScores") -> dict[str, object]:
+def _mark_fields(scores: MarkScores) -> dict[str, object]:
     fields = {
         name: {key: round(getattr(tally, key), 2) for key in ("precision", "recall", "f1", "wanted")}
         for name, tally in scores.tallies.items()
@@ -81,7 +81,7 @@ def _mark_fields(scores: "MarkScores") -> dict[str, object]:
     return {**fields, "macro_f1": round(scores.macro_f1, 2), "ser": round(scores.slot_error_rate, 2)}
 
 
-def _mark_table(scores: "MarkScores") -> str:
+def _mark_table(scores: MarkScores) -> str:
     lines = [f"  {'Punctuation':<15}{'F1':>8}{'precision':>11}{'recall':>9}{'of':>7}"]
     lines.extend(
         f"    {name:<13}{tally.f1:>7.2f}%{tally.precision:>10.2f}%{tally.recall:>8.2f}%{tally.wanted:>7}"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @with_filters
 def export(
     options: ExportOptions,
-    filters: "Filters",
+    filters: Filters,
     recordings: Annotated[list[int] | None, Argument(metavar="[ID]...", help="As `efir status` lists them.")] = None,
     formats: Annotated[
         list[str] | None,
@@ -84,7 +84,7 @@ def audio(
     write_whole(original._replace(media=replace(original.media, track=track, channel=channel)), sys.stdout.buffer)
 
 
-def report_delivery(delivery: "Delivery", whose: object) -> None:
+def report_delivery(delivery: Delivery, whose: object) -> None:
     for line in delivery.notes:
         say(f"  {line}")
     for line in delivery.errors:
@@ -102,7 +102,7 @@ def _print(recording_id: int, format: str, options: ExportOptions) -> None:
 
 
 def _write(
-    archive: "Archive", chosen: Mapping[int, bool], folder: Path, formats: Sequence[str], options: ExportOptions
+    archive: Archive, chosen: Mapping[int, bool], folder: Path, formats: Sequence[str], options: ExportOptions
 ) -> bool:
     """`chosen` says of each recording whether it is fit to train on. Returns whether all went well."""
     from efir.pipeline.delivery import BulkExport

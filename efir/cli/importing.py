@@ -66,7 +66,7 @@ def import_files(
     raise Exit(1 if failed else 0)
 
 
-def _told(imported: "Imported") -> str:
+def _told(imported: Imported) -> str:
     recording = f"recording {imported.recording_id}"
     if imported.outcome == "known":
         return f"already in the archive, as {recording}"

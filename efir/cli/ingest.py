@@ -49,7 +49,9 @@ def ingest(
     for path in paths if watch else ():
         try:
             if not path.exists():
-                raise OptionError(f"cannot watch {path}: it does not exist")
+                path.stat()  # names the cause, which `exists` hides
+        except FileNotFoundError as error:
+            raise OptionError(f"cannot watch {path}: it does not exist") from error
         except OSError as error:
             raise StorageError(f"cannot watch {path}: {error.strerror}") from error
     if name_pattern:
@@ -97,12 +99,12 @@ def _check_settings(settings: Settings, is_queued: bool) -> None:
         say("efir: with --queue, the options of transcription are those of `efir worker`; these are not used")
 
 
-def _submit(archive: "Archive", batches: Iterable[Sequence["Entry"]], redo: bool, defaults: dict[str, str]) -> None:
+def _submit(archive: Archive, batches: Iterable[Sequence[Entry]], redo: bool, defaults: dict[str, str]) -> None:
     from efir.pipeline.queue.joining import submit
 
     states = Counter[str]()
 
-    def count(listing: "Listing") -> None:
+    def count(listing: Listing) -> None:
         states[listing.state] += 1
         if listing.state != "done":
             _report(listing)
@@ -115,8 +117,8 @@ def _submit(archive: "Archive", batches: Iterable[Sequence["Entry"]], redo: bool
 
 
 def _run(
-    archive: "Archive",
-    batches: Iterable[Sequence["Entry"]],
+    archive: Archive,
+    batches: Iterable[Sequence[Entry]],
     settings: Settings,
     redo: bool,
     timeout_s: float,
@@ -128,7 +130,7 @@ def _run(
     try:
         with Bars() as bars:
 
-            def show(tally: "Tally") -> None:
+            def show(tally: Tally) -> None:
                 bars.show("Archive", tally.done_bytes / max(tally.total_bytes, 1), _figures(tally))
 
             tally = run.ingest(
@@ -151,14 +153,14 @@ def _run(
     raise Exit(1 if tally.failed else 0)
 
 
-def _report(listing: "Listing") -> None:
+def _report(listing: Listing) -> None:
     if listing.state == "failed":
         say(f"efir: {listing.path}: {listing.error} (recording {listing.id})")
     else:
         say(f"{listing.path}: recording {listing.id}" + "; its edits are kept, and stay shown" * listing.is_edited)
 
 
-def _figures(tally: "Tally") -> str:
+def _figures(tally: Tally) -> str:
     figures = [f"{tally.done + tally.skipped + len(tally.failed)} of {counted(tally.files, 'file')}"]
     if tally.done_bytes and tally.busy_s >= 1:
         left_s = tally.busy_s * max(tally.total_bytes - tally.done_bytes, 0) / tally.done_bytes

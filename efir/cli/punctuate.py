@@ -41,7 +41,7 @@ def punctuate(
             emit(line + "\n")
 
 
-def _follow(stream: "Stream") -> None:
+def _follow(stream: Stream) -> None:
     decoder, is_open = codecs.getincrementaldecoder("utf-8-sig")(), False
     try:
         while data := os.read(sys.stdin.fileno(), 1 << 16):

@@ -88,7 +88,7 @@ def revert(
             report_replaced(recording, archive.revisions.replaced(recording))
 
 
-def report_replaced(recording: int, replaced: "Replaced | None") -> None:
+def report_replaced(recording: int, replaced: Replaced | None) -> None:
     if replaced:
         say(f"  the earlier transcript is kept; `efir revert {recording} {replaced.revision}` shows it again")
         lost = [f"{counted(replaced.speakers_lost, 'more speaker')}"] * bool(replaced.speakers_lost)
@@ -108,12 +108,12 @@ def _outline(turn: Turn) -> dict[str, object]:
     return {"speaker": turn.speaker, "language": turn.language, **times, "text": turn.text}
 
 
-def _summary(revision: "Revision") -> str:
+def _summary(revision: Revision) -> str:
     if not (touched := revision.before + revision.after):
         return "another transcript is shown; the earlier one stays in the history"
     first = short_clock(min(turn.start_ms for turn in touched))
     return f"{counted(len(revision.before), 'turn')} out, {len(revision.after)} in, from {first}"
 
 
-def _report(revision: "Revision | None") -> None:
+def _report(revision: Revision | None) -> None:
     say(f"Revision {revision.number}: {_summary(revision)}." if revision else "Nothing differs, so nothing was stored.")

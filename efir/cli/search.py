@@ -37,7 +37,7 @@ def _filters(
         str | None, Option("--to", "--until", metavar="DATE", help="Aired on this day, month or year, or earlier.")
     ] = None,
     recording: Annotated[int | None, Option(metavar="ID", help="Only this recording.")] = None,
-) -> "Filters":
+) -> Filters:
     from efir.kb.search import Filters
 
     return Filters(speaker, language, channel, programme, since, until, recording)
@@ -48,7 +48,7 @@ with_filters = option_group("filters", _filters)
 
 @with_filters
 def search(
-    filters: "Filters",
+    filters: Filters,
     query: Annotated[list[str], Argument(metavar="QUERY", help=_QUERY_HELP)],
     exact: Exact = False,
     order: Annotated[
@@ -87,7 +87,7 @@ def search(
 
 @with_filters
 def report(
-    filters: "Filters",
+    filters: Filters,
     query: Annotated[list[str] | None, Argument(metavar="[QUERY]", help="Also count this query's hits.")] = None,
     per: Annotated[Literal["day", "week", "month", "year"], Option(help="The period to count by.")] = "month",
     exact: Exact = False,
@@ -154,7 +154,7 @@ def clip(
     emit(f"{path}\n")
 
 
-def _explain(archive: "Archive", filters: "Filters", query: Sequence[str]) -> None:
+def _explain(archive: Archive, filters: Filters, query: Sequence[str]) -> None:
     """An empty list must not be taken to mean that the words were never said."""
     if not archive.catalogue.has_transcripts():
         say(f"The archive {archive.database.name} has no transcripts.")
@@ -171,7 +171,7 @@ def _check_one_format(as_json: bool, as_csv: bool) -> None:
         raise OptionError("choose --json or --csv, not both")
 
 
-def _lines(hit: "Hit") -> str:
+def _lines(hit: Hit) -> str:
     snippet = hit.snippet
     for start, end in reversed(hit.marks):
         snippet = f"{snippet[:start]}[{snippet[start:end]}]{snippet[end:]}"
@@ -182,7 +182,9 @@ def _lines(hit: "Hit") -> str:
 def _aligned(rows: Iterable[Sequence[object]]) -> str:
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "".join("  ".join([name.ljust(first), *map(str.rjust, rest, others)]) + "\n" for name, *rest in cells)
+    return "".join(
+        "  ".join([name.ljust(first), *map(str.rjust, rest, others, strict=True)]) + "\n" for name, *rest in cells
+    )
 
 
 def _time_ms(typed: str) -> int:

@@ -22,7 +22,7 @@ Who = Annotated[str, Argument(help="A recording's speaker, such as 3:S1, or a vo
 
 
 @contextmanager
-def _voices() -> Iterator["Voices"]:
+def _voices() -> Iterator[Voices]:
     from efir.kb import Archive
 
     with Archive() as archive:

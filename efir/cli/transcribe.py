@@ -56,7 +56,7 @@ def transcribe(
     raise Exit(1 if any(errors) else 0)
 
 
-def _report(outcome: "Outcome") -> None:
+def _report(outcome: Outcome) -> None:
     if outcome.error or not outcome.transcript:
         kept = f"; the transcript is in the archive as recording {outcome.recording_id}" if outcome.recording_id else ""
         say(f"efir: {outcome.path}: {outcome.error}{kept}")

@@ -24,7 +24,7 @@ FromStdin = Annotated[bool, Option("--password-stdin", help="Read the password f
 
 
 @contextmanager
-def _accounts() -> Iterator["Accounts"]:
+def _accounts() -> Iterator[Accounts]:
     from efir.kb import Archive
 
     with Archive() as archive:

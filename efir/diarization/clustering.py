@@ -42,7 +42,7 @@ def cluster(segments: Sequence[Segment], calibration: Calibration, speakers: int
 
     size, is_whole = BLOCK, False
     while not is_whole:
-        is_whole = labels.max() < size
+        is_whole = int(labels.max()) < size
         labels = merged(size, calibration.same_speaker + CAUTION, 4 * (speakers or 0), 0)
         size *= 2
     labels = merged(len(segments), calibration.same_speaker, speakers or 1, DOUBT_MS)

@@ -52,7 +52,7 @@ class VoiceHead:
         heard_ms = np.arange(len(chunk.speech)) * DETECTOR_FRAME_MS  # the detector is about half a frame late
         speech = np.interp(starts_ms + FRAME_MS / 2, heard_ms, chunk.speech).astype(np.float32)
         weights = attention[:, 0] * speech
-        weights *= speech.sum() / max(weights.sum(), 1e-6)
+        weights *= speech.sum() / max(float(weights.sum()), 1e-6)
         # The detector rides over the short pauses of a quick exchange; the level still dips there.
         level = np.convolve(np.pad(log_mel.mean(axis=1), 6, "edge"), np.full(12, 1 / 12), "valid")  # over 120 ms
         level = level[:-1:MELS_PER_FRAME]

@@ -72,7 +72,7 @@ class Pyannote:
         return np.full(len(raw), len(raw) ** -0.5, np.float32) if (unit := _unit(raw)) is None else unit
 
 
-def speech_spans(exclusive: "Annotation", length_ms: int) -> list[tuple[Span, str]]:
+def speech_spans(exclusive: Annotation, length_ms: int) -> list[tuple[Span, str]]:
     """Who speaks when, in order. The pipeline pads a chunk, and may hear speech in the padding."""
     spans = [
         (Span(max(round(part.start * 1000), 0), min(round(part.end * 1000), length_ms)), speaker)
@@ -124,13 +124,13 @@ def _load(weights: Weights) -> tuple[Any, Any]:
 
 def _download() -> Path:
     """The model is gated, so this sends the user's token. Cached files cost no request."""
-    from huggingface_hub import hf_hub_download
+    from efir.models.hub import download_file
 
     try:
-        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in FILES]
+        paths = [download_file(REPOSITORY, REVISION, name) for name in FILES]
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
         raise ModelError(
             f"cannot download {REPOSITORY} ({first_line(error)}); "
             "accept its conditions on the model hub and set HF_TOKEN, or give a copy in --diarizer-model"
         ) from error
-    return Path(paths[0]).parent
+    return paths[0].parent

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _HEADINGS = "recording file title channel programme air_time start end speaker language match snippet path".split()
 
 
-def hit_fields(hit: "Hit") -> dict[str, object]:
+def hit_fields(hit: Hit) -> dict[str, object]:
     return {
         "recording": hit.recording,
         "path": str(hit.path),
@@ -37,11 +37,11 @@ def hit_fields(hit: "Hit") -> dict[str, object]:
     }
 
 
-def hits_as_json(hits: Iterable["Hit"]) -> str:
+def hits_as_json(hits: Iterable[Hit]) -> str:
     return json.dumps([hit_fields(hit) for hit in hits], ensure_ascii=False) + "\n"
 
 
-def hits_as_csv(hits: Iterable["Hit"], separator: str = ",") -> bytes:
+def hits_as_csv(hits: Iterable[Hit], separator: str = ",") -> bytes:
     rows = (
         (
             *(hit.recording, readable(Path(hit.path.name)), hit.title, hit.channel, hit.programme, hit.air_time),

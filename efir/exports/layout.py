@@ -53,7 +53,9 @@ def drafts(
     if name:
         texts, starts, ends = [*_shown([f"{name}:"], respell), *texts], [starts[0], *starts], [starts[0], *ends]
     if not all(texts) or max(map(len, texts)) > profile.line_length:
-        pieces = [piece for word in map(Piece, texts, starts, ends) for piece in _cut(word, profile.line_length)]
+        pieces = [
+            piece for word in map(Piece, texts, starts, ends, strict=True) for piece in _cut(word, profile.line_length)
+        ]
         if not pieces:
             return []
         texts, starts, ends = map(list, zip(*pieces, strict=True))

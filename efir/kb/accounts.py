@@ -85,7 +85,7 @@ class Accounts:
             return None
         try:
             _HASHER.verify(row.password_hash, _encoded(password))
-        except (InvalidHashError, VerificationError):
+        except InvalidHashError, VerificationError:
             return None
         now = datetime.now(UTC)
         with self._database.transaction(writes=True, only="accounts") as connection:
@@ -204,6 +204,6 @@ def _issue(
     return secret
 
 
-def _holder(secret: str) -> "Select[Any, Any]":
+def _holder(secret: str) -> Select[Any, Any]:
     query = select(users.c.name, users.c.role).join_from(credentials, users)
     return query.where(credentials.c.digest == _digest(secret))

@@ -44,31 +44,31 @@ class Archive:
         self.language_models = StoredModels(self.database)
 
     @cached_property
-    def voices(self) -> "Voices":
+    def voices(self) -> Voices:
         from efir.kb.voices import Voices
 
         return Voices(self.database)
 
     @cached_property
-    def lexicon(self) -> "StoredLexicon":
+    def lexicon(self) -> StoredLexicon:
         from efir.kb.lexicon import StoredLexicon
 
         return StoredLexicon(self.database)
 
     @cached_property
-    def revisions(self) -> "Revisions":
+    def revisions(self) -> Revisions:
         from efir.kb.revisions import Revisions
 
         return Revisions(self.database)
 
     @cached_property
-    def search(self) -> "Search":
+    def search(self) -> Search:
         from efir.kb.search import Search
 
         return Search(self.database)
 
     @cached_property
-    def accounts(self) -> "Accounts":
+    def accounts(self) -> Accounts:
         from efir.kb.accounts import Accounts
 
         return Accounts(self.database)

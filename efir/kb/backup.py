@@ -24,14 +24,14 @@ def back_up(file: Path, home: Path | None = None) -> None:
     """The file appears whole or not at all, and replaces nothing but an earlier backup."""
     with _reporting(f"cannot back up to {file}"):
         archive = _archive_file(home)
-        if not archive.is_file():
+        if not _exists(archive):
             raise StorageError(f"there is no archive at {archive}; check EFIR_HOME")
         file = Path(os.path.realpath(file))
-        if file.exists() and (file.samefile(archive) or not _is_backup(file)):
+        if _exists(file) and (file.samefile(archive) or not _is_backup(file)):
             raise StorageError(f"{file} exists and is not a backup; give another file's name")
         with closing(_connect(archive)) as source:
             _check_release(source, archive)
-            if file.exists() and not _holds_anything(source):
+            if _exists(file) and not _holds_anything(source):
                 raise StorageError(f"the archive {archive} is empty, and will not replace {file}; check EFIR_HOME")
             file.parent.mkdir(parents=True, exist_ok=True)
             _snapshot(source, file)
@@ -41,7 +41,7 @@ def put_back(file: Path, home: Path | None = None, *, force: bool = False) -> Pa
     """Makes the backup the archive. Returns the file that keeps what the archive held, if it held anything."""
     with _reporting(f"cannot restore {file}"):
         archive = _archive_file(home)
-        if archive.exists() and archive.samefile(file):
+        if _exists(archive) and archive.samefile(file):
             raise StorageError(f"{file} is the archive itself")
         with (
             tempfile.TemporaryDirectory(prefix=".efir-", dir=archive.parent) as folder,
@@ -54,12 +54,21 @@ def put_back(file: Path, home: Path | None = None, *, force: bool = False) -> Pa
 def current_copy(file: Path) -> Iterator[sqlite3.Connection]:
     """Reads an archive or a backup in today's schema. An older one is migrated in a temporary copy."""
     with _reporting(f"cannot read {file}"), tempfile.TemporaryDirectory(prefix="efir-") as folder:
-        if not file.is_file():
+        if not (_exists(file) and file.is_file()):
             raise StorageError(f"there is no archive at {file}")
         with closing(_connect(file, "ro")) as source:
             is_current = _check_release(source, file) == REVISION
         with closing(_connect(file if is_current else _prepared(file, Path(folder)), "ro")) as source:
             yield source
+
+
+def _exists(path: Path) -> bool:
+    """`Path.exists` takes any fault for absence, and a file that is thought absent gets replaced."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def _holds_anything(connection: sqlite3.Connection) -> bool:
@@ -93,7 +102,7 @@ def _replace(source: sqlite3.Connection, archive: Path, force: bool) -> Path | N
         # SQLite can neither copy nor overwrite it, and nobody can be using it.
         kept = _free_name(archive, "damaged")
         for suffix in ("", "-wal", "-shm"):
-            if (part := Path(f"{archive}{suffix}")).exists():
+            if _exists(part := Path(f"{archive}{suffix}")):
                 part.rename(f"{kept}{suffix}")
         _replace(source, archive, force)
     return kept
@@ -187,7 +196,7 @@ def _is_backup(file: Path) -> bool:
 
 def _free_name(archive: Path, why: str) -> Path:
     names = (archive.with_name(f"{why}-{datetime.now():%Y-%m-%d}-{number}.sqlite") for number in count(1))
-    return next(name for name in names if not name.exists())
+    return next(name for name in names if not _exists(name))
 
 
 @contextmanager

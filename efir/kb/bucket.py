@@ -11,7 +11,7 @@ from errno import ENOENT
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from efir.errors import OptionError, StorageError
 
@@ -22,13 +22,8 @@ _KEYS = "check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 _QUERY = re.compile(r"(?i)\?.*(versionid=|x-amz-|awsaccesskeyid)")  # s3fs cuts a key at the first; the others sign
 _connecting = Lock()
 
-if TYPE_CHECKING:
-    _SystemPath = Path
-else:
-    _SystemPath = type(Path())  # before Python 3.12, Path itself cannot be subclassed
 
-
-class BucketPath(_SystemPath):
+class BucketPath(Path):
     """Of Path's methods that touch a disk, it has those that read a file. An outage is a StorageError."""
 
     @classmethod

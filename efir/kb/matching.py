@@ -78,7 +78,7 @@ class _References:
         rivals = scores.max(axis=1, where=self._voice_ids != voice_ids[:, None], initial=0)
         proofs = scores.max(axis=1, where=self._can_prove, initial=0)
         found = (each.tolist() for each in (voice_ids, scores.max(axis=1), rivals, proofs))
-        return map(_match, rows, *found)
+        return map(_match, rows, *found, strict=True)
 
 
 def _match(speaker: _Heard, voice_id: int, best: float, rival: float, proof: float) -> Match:

@@ -56,7 +56,7 @@ class MediaStore:
         elif self.root != self._home:
             # An empty mount point is a folder too, but one that has had an upload keeps its `uploads`.
             needed = self._uploads if any(map(self.is_upload, paths)) else self.root
-            if not os.path.isdir(needed):  # noqa: PTH112, for Path's raises on a stale mount
+            if not needed.is_dir():
                 raise StorageError(f"cannot find the folder {needed}; is EFIR_STORAGE_URL mounted?")
 
     def free_bytes(self) -> int:
@@ -70,7 +70,7 @@ class MediaStore:
             _publish(draft, path)
 
     @contextmanager
-    def upload(self, name: str) -> Iterator["Upload"]:
+    def upload(self, name: str) -> Iterator[Upload]:
         """Unless it is kept, nothing is left of it."""
         with self._draft(self._drafts) as draft:
             yield Upload(draft, self._uploads, name)

@@ -96,7 +96,7 @@ def is_passing(error: DBAPIError) -> bool:
     return isinstance(error, OperationalError) and not _REFUSED.search(str(error.orig))
 
 
-def configure(connection: "psycopg.Connection[Any]") -> None:
+def configure(connection: psycopg.Connection[Any]) -> None:
     if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
         name = connection.info.dbname
         connection.close()

@@ -16,7 +16,7 @@ class Stamp(NamedTuple):
     modified_ns: int
 
     @classmethod
-    def of(cls, path: Path) -> "Stamp":
+    def of(cls, path: Path) -> Stamp:
         try:
             status = path.stat()
         except (OSError, ValueError) as error:
@@ -38,7 +38,7 @@ class Source(NamedTuple):
     sha256: str
 
     @classmethod
-    def from_file(cls, path: Path) -> "Source":
+    def from_file(cls, path: Path) -> Source:
         try:
             with path.open("rb") as file:
                 return cls(path.resolve(), hashlib.file_digest(file, "sha256").hexdigest())

@@ -37,7 +37,7 @@ class WorkFolder:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database, self._folder = database, folder
 
-    def claim(self, recording_id: int) -> "BaseFileLock | None":
+    def claim(self, recording_id: int) -> BaseFileLock | None:
         """None if another run has the recording."""
         from filelock import FileLock, Timeout
 

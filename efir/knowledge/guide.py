@@ -63,9 +63,7 @@ class Guide:
                 self._scorers[language] = Scorer(language, NGrams.from_bytes(packed) if packed else None, self._weights)
         return self._scorers.get(language)
 
-    def fusion(
-        self, language: str, readings: Iterable[Reading], own: Iterable[str], foreign: Iterable[str]
-    ) -> "Fusion":
+    def fusion(self, language: str, readings: Iterable[Reading], own: Iterable[str], foreign: Iterable[str]) -> Fusion:
         """For a stretch whose greedy words are `own` in this language, and `foreign` in others."""
         homophones = {word: other for word in own if (other := homophone(word, language))}
         boosts = [self._boost(reading, language) for reading in dict.fromkeys(readings)]

@@ -3,13 +3,9 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from queue import SimpleQueue
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-class Batcher(Generic[Item, Result]):
+class Batcher[Item, Result]:
     """Whenever its one thread is free, it runs all that is waiting, so a lone call waits for nobody."""
 
     def __init__(self, run: Callable[[list[Item]], Sequence[Result]], largest: int, thread: Executor) -> None:

@@ -8,11 +8,19 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 from tqdm import tqdm
 
 from efir.errors import DOWNLOAD_ADVICE, ModelError, first_line
 from efir.progress import Progress, ProgressHook
+
+LONGEST_WAIT_S = 86_400  # proxies of the hub advise a timeout of years, and its HTTP client overflows past 24 days
+
+
+def download_file(repository: str, revision: str, name: str, **options: Any) -> Path:
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_S)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT_S)
+    return Path(hf_hub_download(repository, name, revision=revision, **options))
 
 
 def download(repository: str, revision: str, files: Sequence[str], progress: ProgressHook) -> Path:
@@ -22,7 +30,7 @@ def download(repository: str, revision: str, files: Sequence[str], progress: Pro
     try:
         for name in files:
             bar = _bar(f"Downloading {repository}", progress)
-            paths.append(Path(hf_hub_download(repository, name, revision=revision, token=False, tqdm_class=bar)))
+            paths.append(download_file(repository, revision, name, token=False, tqdm_class=bar))
     except Exception as error:  # the hub, its HTTP client and its Xet client share no base class
         cause = first_line(error.__cause__ or error)
         raise ModelError(f"cannot download {repository} from the model hub ({cause}); {DOWNLOAD_ADVICE}") from error

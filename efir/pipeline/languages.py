@@ -41,7 +41,7 @@ class Reply(NamedTuple):
     turn: Span  # counted from `start_ms`
 
     @classmethod
-    def from_chunk(cls, chunk: Chunk, turn: Span) -> "Reply":
+    def from_chunk(cls, chunk: Chunk, turn: Span) -> Reply:
         kept = Span(max(turn.start_ms - REPLY_MARGIN_MS, 0), turn.end_ms + REPLY_MARGIN_MS)
         samples = crop(chunk.samples, kept).astype(np.float16)
         return cls(chunk.start_ms + kept.start_ms, samples, turn.shifted(-kept.start_ms))

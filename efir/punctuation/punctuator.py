@@ -42,7 +42,7 @@ class Punctuator:
         posteriors, language = self.posteriors(tokens), self.checked(language) or self.language_of(" ".join(words))
         return Prediction(self.decide(tokens, posteriors, language, START, closes=True), posteriors)
 
-    def stream(self, language: str | None = None, lag: int = LAG) -> "Stream":
+    def stream(self, language: str | None = None, lag: int = LAG) -> Stream:
         if lag < 1:
             raise OptionError("the lag must be 1 word or more")
         return Stream(self, self.checked(language), lag)

@@ -28,7 +28,7 @@ class Posteriors(NamedTuple):
     cases: Floats
     quotes: Floats
 
-    def of(self, words: slice) -> "Posteriors":
+    def of(self, words: slice) -> Posteriors:
         return Posteriors(*(head[words] for head in self))
 
 

@@ -1,7 +1,7 @@
 """What the pipeline asks of a recognizer."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Protocol, Self
 
 from efir.audio import Samples
 from efir.transcript import Model, Span, Word
@@ -12,17 +12,15 @@ if TYPE_CHECKING:
 MAX_CHUNK_MS = 30_000  # Whisper's window, and the length past which Parakeet starts to drop phrases
 
 Wanted = Callable[[list[Word]], bool]
-Prepared = TypeVar("Prepared")
-Encoded = TypeVar("Encoded")
 
 
-class Recognizer(Protocol[Prepared, Encoded]):
+class Recognizer[Prepared, Encoded](Protocol):
     """Three steps, so that turns can be found between the first two. Several threads may call each at once."""
 
     @property
     def model(self) -> Model: ...
 
-    def guided(self, guide: "Guide") -> Self:
+    def guided(self, guide: Guide) -> Self:
         """One that shares these weights, and decodes with the language models and the lexicon if it can."""
 
     def preprocess(self, samples: Samples) -> Prepared:

@@ -22,7 +22,7 @@ HUNG_S = 300
 CLOSE_S = 10
 
 
-def jobs_for(archive: Archive, settings: Settings) -> "Jobs":
+def jobs_for(archive: Archive, settings: Settings) -> Jobs:
     return (QueuedJobs if archive.database.is_postgres else LocalJobs)(archive, settings)
 
 

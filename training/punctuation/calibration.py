@@ -26,7 +26,7 @@ class Tagged(NamedTuple):
     posteriors: Posteriors
 
     @classmethod
-    def of(cls, documents: Sequence[Sequence[Written]], tagger: Tagger, streams: Streams) -> "Tagged":
+    def of(cls, documents: Sequence[Sequence[Written]], tagger: Tagger, streams: Streams) -> Tagged:
         parts = [tagger([written.word.lower() for written in document], streams) for document in documents]
         labels = np.array([written.label for document in documents for written in document])
         return cls(labels, Posteriors(*map(np.concatenate, zip(*parts, strict=True))))

@@ -145,7 +145,7 @@ class _Writer:
 
         names = {part: [f"{name}.{part}_l0{way}" for way in ("", "_reverse")] for part in _LSTM_PARTS}
         (inputs, input_scale), (states, state_scale) = (
-            map(both, *map(self._quantised, names[part])) for part in _LSTM_PARTS[:2]
+            map(both, *map(self._quantised, names[part]), strict=True) for part in _LSTM_PARTS[:2]
         )
         bias = op("Concat", *(both(*map(self._stored, names[part])) for part in _LSTM_PARTS[2:]), axis=1)
         zero = np.zeros((2, 4 * width), np.int8)

@@ -29,7 +29,7 @@ PAGE_SIZE = 50
 
 
 class Page(NamedTuple):
-    hits: list["Hit"]
+    hits: list[Hit]
     has_more: bool
 
 
@@ -43,7 +43,7 @@ class Search:
         filters: Filters | None = None,
         *,
         exact: bool = False,
-        order: "Order" = "relevance",
+        order: Order = "relevance",
         limit: int | None = PAGE_SIZE,
         offset: int = 0,
     ) -> Page:
@@ -72,8 +72,8 @@ class Search:
 
     @contextmanager
     def mentions(
-        self, query: str, filters: Filters | None = None, *, exact: bool = False, order: "Order" = "oldest"
-    ) -> Iterator[tuple[Connection, Iterator["Mention"]]]:
+        self, query: str, filters: Filters | None = None, *, exact: bool = False, order: Order = "oldest"
+    ) -> Iterator[tuple[Connection, Iterator[Mention]]]:
         """Where the hits are, for those who only count them, and the transaction in which they are found."""
         # Every command opens the archive, and few need the dictionaries and the numerals.
         from efir.kb.search.mentions import mentions

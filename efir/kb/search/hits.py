@@ -69,7 +69,7 @@ def read_hits(connection: Connection, mentions: Iterator[Mention]) -> Iterator[H
             yield from (_hit(found[turn], words, mention) for mention in in_turn)
 
 
-def _hit(row: "Row[*tuple[Any, ...]]", words: list[list[Any]], mention: Mention) -> Hit:
+def _hit(row: Row[*tuple[Any, ...]], words: list[list[Any]], mention: Mention) -> Hit:
     return Hit(
         row.id,
         located(row.path),

@@ -33,7 +33,7 @@ class Pattern(NamedTuple):
     takes_whole: bool = False  # a spoken form matches only whole, or 20 would find 25 by its first word
 
     @property
-    def head(self) -> "Pattern":
+    def head(self) -> Pattern:
         return Pattern(self.slots[:HEAD_TOKENS], self.is_typed)
 
 
@@ -41,7 +41,7 @@ class Patterns(NamedTuple):
     wanted: list[list[Pattern]]  # one of each list must match; each match of the first list is a mention
     unwanted: list[Pattern]
 
-    def as_typed(self) -> "Patterns":
+    def as_typed(self) -> Patterns:
         return self._replace(wanted=[[pattern for pattern in self.wanted[0] if pattern.is_typed], *self.wanted[1:]])
 
 

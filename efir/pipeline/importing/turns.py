@@ -56,7 +56,7 @@ def _said(cues: Sequence[Subtitle]) -> Iterator[_Said]:
         tokens = [token._replace(text=" ".join(texts)) for token, texts in zip(tokens, parts, strict=True)]
         end_ms = max(cue.end_ms for cue in group)
         span = Span(group[0].start_ms, min(end_ms, following[0].start_ms) if following else end_ms)
-        yield from map(_Said, speakers, (token.text for token in tokens), _spans(tokens, span))
+        yield from map(_Said, speakers, (token.text for token in tokens), _spans(tokens, span), strict=True)
 
 
 def _speeches(lines: Sequence[Line]) -> Iterator[tuple[Line, bool]]:

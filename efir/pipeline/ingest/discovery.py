@@ -77,7 +77,7 @@ def arrivals(inputs: Inputs, settle_s: float, note: Note) -> Iterator[list[Entry
 
 
 def _is_folder(path: Path) -> bool:
-    """`Path.is_dir` raises on a stale mount, a closed folder or too long a name. Reading it will tell the user so."""
+    """A bucket raises if it is missing and the keys may not know that. Reading it will tell the user so."""
     with suppress(OSError):
         return path.is_dir()
     return False

@@ -48,7 +48,7 @@ def process(
             if Stamp.of(path) != stamp:
                 raise MediaError("the file changed while it was read")
             copy.keep(archive.media, sha256, transcript.media)
-    except (ModelError, OptionError, StorageError):
+    except ModelError, OptionError, StorageError:
         raise
     except Exception as error:  # a fault of ours must not cost the other files either
         _check_reach(archive, path)

@@ -54,7 +54,6 @@ class LiveStream:
             self._container: InputContainer = av.open(
                 url or "pipe:0",
                 container_options=options,
-                metadata_errors="replace",
                 timeout=STALLED_S if url else None,
             )
         except av.FFmpegError as error:  # its message holds the URL, and that may hold a password

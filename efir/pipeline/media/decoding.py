@@ -60,7 +60,7 @@ Event = Decoded | Damage | Handover
 _DURATION_S = attrgetter("duration_s")
 
 
-def packets(container: InputContainer, streams: Sequence[AudioStream]) -> "Iterator[Packet[Any] | None]":
+def packets(container: InputContainer, streams: Sequence[AudioStream]) -> Iterator[Packet[Any] | None]:
     """The packets of `streams`, with None wherever demuxing failed."""
     wanted = {stream.index for stream in streams}
     for stream in container.streams:
@@ -80,7 +80,7 @@ def packets(container: InputContainer, streams: Sequence[AudioStream]) -> "Itera
             yield None
 
 
-def frames(stream: AudioStream, packet: "Packet[Any] | None", tick_s: float = 0.0) -> list[Decoded] | None:
+def frames(stream: AudioStream, packet: Packet[Any] | None, tick_s: float = 0.0) -> list[Decoded] | None:
     """None if the packet is damaged. Without the clock's `tick_s`, the frames have no times."""
     try:
         found = stream.decode(packet)
@@ -280,7 +280,7 @@ def _untimed(source: Source, container: InputContainer, stream: AudioStream) -> 
         yield Damage(lost_bytes / bytes_per_s())
 
 
-def _adts_packets(source: Source) -> "Iterator[Packet[Any] | None]":
+def _adts_packets(source: Source) -> Iterator[Packet[Any] | None]:
     """This demuxer skips junk by itself, and only unparsed packets have the true positions that show it."""
     with source.open(parse=False) as container:
         yield from packets(container, container.streams.audio)

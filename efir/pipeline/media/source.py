@@ -58,7 +58,7 @@ class _Window(io.RawIOBase):
         position = offset + (0, self.tell(), self._end - self._start)[whence]
         try:
             return self._file.seek(self._start + position) - self._start if position >= 0 else -1
-        except (OSError, OverflowError, ValueError):  # a damaged header points anywhere; FFmpeg expects a return code
+        except OSError, OverflowError, ValueError:  # a damaged header points anywhere; FFmpeg expects a return code
             return -1
 
     def __exit__(self, *_: object) -> None:
@@ -77,7 +77,7 @@ class Source:
     format: str | None = None  # None leaves FFmpeg to find out
 
     @classmethod
-    def from_path(cls, path: Path) -> "Source":
+    def from_path(cls, path: Path) -> Source:
         with _plain_errors():
             status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -92,7 +92,7 @@ class Source:
     def size(self) -> int:
         return self.end - self.start
 
-    def part(self, start: int, end: int, format: str = "mpegts") -> "Source":
+    def part(self, start: int, end: int, format: str = "mpegts") -> Source:
         """Left to guess, FFmpeg takes a scrap of a transport stream for MPEG-PS."""
         return Source(self.path, self.start + start, self.start + end, format)
 
@@ -124,7 +124,7 @@ class Source:
             with _plain_errors():
                 file = stack.enter_context(_Window(self.path, self.start, self.end, seekable=seekable))
                 try:
-                    container = av.open(file, "r", self.format, container_options=options, metadata_errors="replace")
+                    container = av.open(file, "r", self.format, container_options=options)
                 except av.FFmpegError as error:
                     raise MediaError(self._diagnosis()) from error
             yield stack.enter_context(container)

@@ -111,12 +111,13 @@ def _excerpts(
 
 def _excerpt(container: InputContainer, tracks: list[AudioStream], from_s: float) -> dict[int, list[AudioFrame]]:
     excerpt: dict[int, list[AudioFrame]] = {}
-    seconds = {track.index: 0.0 for track in tracks}
+    by_index = {track.index: track for track in tracks}
+    seconds = dict.fromkeys(by_index, 0.0)
     for packet in packets(container, tracks):
         if packet is None or (packet.pts is not None and packet.pts * (packet.time_base or 0) < from_s):
             continue
-        index = packet.stream.index
-        for frame, _, duration_s in frames(packet.stream, packet) or ():
+        index = packet.stream_index
+        for frame, _, duration_s in frames(by_index[index], packet) or ():
             excerpt.setdefault(index, []).append(frame)
             seconds[index] += duration_s
         if min(seconds.values()) >= EXCERPT_S or seconds[index] >= 1.5 * EXCERPT_S:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ENQUEUE_S = 2
 
 
-def take_seat(archive: Archive, pace: Pace, *, is_worker: bool) -> "Seat | LocalSeat":
+def take_seat(archive: Archive, pace: Pace, *, is_worker: bool) -> Seat | LocalSeat:
     if not _has_jobs(archive):
         return LocalSeat(archive, pace)
     from efir.pipeline.queue.seat import Seat

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from efir.audio import Floats
 from efir.knowledge.guide import Fusion, Prefix
@@ -20,8 +20,6 @@ MARGIN = 7.5  # a hypothesis this far behind the best is dropped
 BRANCHES = 6  # the pieces tried at a step
 TERM_DEPTH = 14.0  # a piece that goes on with a term is tried, up to this far below the best
 SLACK_FRAMES = 2  # by which a hypothesis may reach its goal earlier or later than the greedy path
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Alphabet:
@@ -120,7 +118,7 @@ class Search:
         return {piece: best * math.exp(depth) for piece, depth in depths if depth > -TERM_DEPTH} | choices
 
 
-def _add(hypotheses: dict[Key, Hypothesis], key: Key, new: Hypothesis) -> None:
+def _add[Key: Hashable](hypotheses: dict[Key, Hypothesis], key: Key, new: Hypothesis) -> None:
     """Two paths to one text count as one, with the steps of the likelier."""
     if old := hypotheses.get(key):
         new, old = (new, old) if new.heard > old.heard else (old, new)

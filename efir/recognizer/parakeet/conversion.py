@@ -44,7 +44,7 @@ class Tensors:
     path: Path
     prefix: str = ""
 
-    def under(self, name: str) -> "Tensors":
+    def under(self, name: str) -> Tensors:
         return Tensors(self.path, f"{self.prefix}{name}.")
 
     def __getitem__(self, name: str) -> Floats:
@@ -60,7 +60,7 @@ def convert(source: Path, target: Path, weight_limit: int, progress: ProgressHoo
     tensors = Tensors(source / "model.safetensors")
     _write_pieces(source / "tokenizer.json", target / "pieces.json")
 
-    def layer(graph: Graph, x: str, positions: "Positions", index: int) -> str:
+    def layer(graph: Graph, x: str, positions: Positions, index: int) -> str:
         progress(Progress("Converting Parakeet (first use only)", index + 1, UPPER_LAYERS.stop, "parts"))
         return _layer(graph, x, positions, tensors.under(f"encoder.layers.{index}"))
 

@@ -27,7 +27,7 @@ class Context:
         self.predicted: Floats | None = None
         self._following: dict[int, Context] = {}
 
-    def after(self, piece: int) -> "Context":
+    def after(self, piece: int) -> Context:
         if piece == BLANK:
             return self
         if piece not in self._following:
@@ -81,7 +81,7 @@ class Decoder:
         pairs = list(zip(pieces.tolist(), (weights / np.bincount(rows, weights)[rows]).tolist(), strict=True))
         edges = pairwise(rows.searchsorted(np.arange(len(best) + 1)).tolist())
         chances = (dict(pairs[first:stop]) for first, stop in edges)
-        return list(map(Outlook, chances, best.tolist(), durations.tolist())), logits
+        return list(map(Outlook, chances, best.tolist(), durations.tolist(), strict=True)), logits
 
     def greedy(self, turns: Sequence[Floats]) -> list[list[Step]]:
         """Each turn is the encoder's output, [frames, JOINT_WIDTH]."""

@@ -1,7 +1,7 @@
 /** Editors at work on one text, through the editor's real state and sync, against a model of the server's rules. */
 import { history, isolateHistory, redo, undo } from "@codemirror/commands";
 import { EditorState, Transaction, type TransactionSpec } from "@codemirror/state";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Schemas } from "../api";
 import type { Link } from "./link";
