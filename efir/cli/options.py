@@ -1,8 +1,9 @@
 """Options that several commands take."""
 
-from collections.abc import Callable
+import annotationlib
+from collections.abc import Callable, Mapping
 from functools import wraps
-from inspect import Signature, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -74,9 +75,14 @@ def _export_options(
     return checked_options(ExportOptions(limits, speaker_names, timecodes, frame_rate, start_timecode, audio))
 
 
+def _parameters(function: Callable[..., object]) -> Mapping[str, Parameter]:
+    """Some annotations name types that are not imported, so that a command starts quickly."""
+    return signature(function, annotation_format=annotationlib.Format.FORWARDREF).parameters
+
+
 def option_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
     """Gives a command the parameters of `build` as options. What it makes of them reaches the command as `name`."""
-    added = signature(build).parameters
+    added = _parameters(build)
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -84,7 +90,7 @@ def option_group(name: str, build: Callable[..., object]) -> Callable[[Command],
             built = build(**{option: values.pop(option) for option in added})
             command(**values, **{name: built})
 
-        parameters = [*(own for own in signature(command).parameters.values() if own.name != name), *added.values()]
+        parameters = [*(own for own in _parameters(command).values() if own.name != name), *added.values()]
         with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return with_options
