@@ -116,6 +116,16 @@ def test_a_change_of_language_is_found_without_a_change_of_voice(recording):
     assert outline(transcript) == [("S1", "ru", ANSWER), ("S1", "uk", QUESTION), ("S1", "ru", ANSWER)]
 
 
+@pytest.mark.parametrize(("confidence", "start"), [(0.88, "мы ехали домой"), (1.0, "ми їхалі дамой")])
+def test_the_sure_start_of_a_rewritten_sentence_yields_only_to_a_likelier_hearing(parakeet, confidence, start):
+    samples = clip("answer-ru")
+    heard = words("ми їхалі дамой,", 0, 400, confidence) + words(
+        "і вдруґ увідєлі што гаріт сасєдній дом", 1500, 380, 0.4
+    )
+    again = with_switches(heard, Span(0, len(samples) // 16), parakeet.preprocess(samples), parakeet)
+    assert folded_words(" ".join(word.text for word in again)) == start.split() + ANSWER.split()[3:]
+
+
 @pytest.mark.parametrize(("confidence", "kept"), [(0.4, ANSWER), (0.95, "ми їхалі дамой і вдруґ")])
 def test_only_an_unsure_phrase_is_heard_again(parakeet, confidence, kept):
     samples, texts = clip("answer-ru"), "ми їхалі дамой і вдруґ".split()

@@ -58,12 +58,22 @@ def with_switches(words: Sequence[Word], turn: Span, prepared: Any, recognizer: 
     heard = {at: phrase for at, (_, phrase) in enumerate(phrases)}
     unsure = [at for at, phrase in heard.items() if _tries(phrase)]
     plain = [at for at in unsure if _is_plain(heard[at])]
+    rewritten: set[int] = set()
     # Where one phrase proves to have been rewritten, those that look plain may have been too.
     for group in ([at for at in unsure if at not in plain], plain):
         switched = {at: again for at in group if (again := _switched(*phrases[at], prepared, recognizer))}
         if not switched:
             break
         heard |= switched
+        rewritten.update(switched)
+    # A pause may have parted a rewritten sentence from its beginning or its end, which came out sure.
+    for before, after in pairwise(range(len(phrases))):
+        if (before in rewritten) != (after in rewritten) and not phrases[before][1][-1].ends_sentence:
+            rest, other = (after, before) if before in rewritten else (before, after)
+            language = language_of(heard[other])
+            (again,) = recognizer.decode([recognizer.encode(prepared, [phrases[rest][0]], language)])
+            if gain(heard[rest], again) > 0 and language_of(again) == language:
+                heard[rest] = again
     return [word for phrase in heard.values() for word in phrase]
 
 
