@@ -106,7 +106,7 @@ def _add_audio(container, track):
     stream.metadata.update(track.tags)
     stream.disposition = track.disposition
     if track.bit_rate is not None:
-        stream.bit_rate = track.bit_rate
+        stream.cctx.bit_rate = track.bit_rate
     return stream
 
 
@@ -123,7 +123,7 @@ def _encode_audio(stream, track):
     samples = np.atleast_2d(np.asarray(track.samples, np.float32))
     packets = []
     for start in range(0, samples.shape[1], 640):
-        frame = av.AudioFrame.from_ndarray(samples[:, start : start + 640].T.reshape(1, -1), "flt", stream.layout)
+        frame = av.AudioFrame.from_ndarray(samples[:, start : start + 640].T.reshape(1, -1), "flt", stream.cctx.layout)
         frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), start + round(track.start * RATE)
         packets += stream.encode(frame)
     packets += stream.encode(None)

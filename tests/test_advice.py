@@ -1,6 +1,7 @@
 """What the commands tell a user who would otherwise be left guessing."""
 
 import errno
+import os
 import shutil
 import sqlite3
 from dataclasses import replace
@@ -73,12 +74,12 @@ def test_small_notes(archive):
 
 
 def test_a_stale_mount_is_taken_for_a_file_that_is_gone(archive, monkeypatch):
-    def stat(path, real=Path.stat, **options):
-        if "old" in path.parts:
+    def stat(path, real=os.stat, **options):
+        if "old" in Path(str(path)).parts:
             raise OSError(errno.ESTALE, "Stale file handle")
         return real(path, **options)
 
-    monkeypatch.setattr(Path, "stat", stat)
+    monkeypatch.setattr(os, "stat", stat)
     archive.store(Source.from_file(SAMPLE), transcript("Так."))
     assert archive.catalogue.listings(1)[0].path == SAMPLE.resolve()
     assert "cannot watch old: Stale file handle" in said("ingest", "--watch", "old")

@@ -219,7 +219,7 @@ def test_a_read_that_is_cut_off_does_not_pass_for_the_end(tmp_path, capfd, fault
 def served(folder, *, endless=False, statuses=()):
     """A URL for the folder on this machine, and the names that were asked for.
 
-    With `statuses`, it gives each in turn, and no lengths, as a radio does.
+    With `statuses`, it gives each in turn and then 404, and no lengths, as a radio does.
     """
     asked, upcoming = [], iter(statuses)
 
@@ -227,7 +227,7 @@ def served(folder, *, endless=False, statuses=()):
         def do_GET(self):
             asked.append(name := self.path[1:])
             content = (folder / name).read_bytes()
-            if (status := next(upcoming, 200)) != 200:
+            if (status := next(upcoming, 404 if statuses else 200)) != 200:
                 self.send_error(status)
                 return
             self.send_response(200)
@@ -261,11 +261,14 @@ def test_a_radio_stream_changes_its_rate(tmp_path):
         assert onsets(listened(f"{url}/a.aac")) == approx([1, 4, 7, 10], abs=0.25)  # each part brings its priming
 
 
-def test_a_radio_is_followed_through_a_restart_until_it_is_gone(tmp_path):
+def test_a_radio_is_followed_through_a_restart_and_its_loss_is_an_error(tmp_path, monkeypatch):
     write(tmp_path / "a.aac", Track(bursts(3, 1), "aac"))
-    with served(tmp_path, statuses=[200, 503, 200, 404]) as (url, asked):
-        assert onsets(listened(f"{url}/a.aac")) == approx([1, 4], abs=0.25)
-    assert len(asked) == 4
+    monkeypatch.setattr(live, "SILENT_S", 2)
+    blocks = []
+    with served(tmp_path, statuses=[200, 503, 200]) as (url, _), pytest.raises(MediaError, match="broke off"):
+        for block in live.LiveStream(f"{url}/a.aac", Settings()).blocks(everywhere):
+            blocks.append(block)
+    assert onsets(np.concatenate(blocks)) == approx([1, 4], abs=0.25)
 
 
 def test_a_stream_of_nothing_but_stuffing_ends(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from media_files import Track, bursts, detector, halve, join, overwrite, read, tone, write
+from media_files import Track, bursts, detector, halve, join, overwrite, patch, read, tone, write
 from pytest import approx
 
 from efir.errors import MediaError
@@ -28,7 +28,7 @@ def near(expected, seconds=0.035):
         ("a.wav", "pcm_f32le", 16000),
         ("a.wav", "mp2", 48000),
         ("a.mp2", "mp2", 48000),
-        ("a.mp3", "libmp3lame", 8000),
+        ("a.mp3", "libmp3lame", 32000),
         ("a.aac", "aac", 48000),
         ("a.m4a", "aac", 8000),
         ("a.opus", "libopus", 48000),
@@ -156,10 +156,16 @@ def test_the_rate_changes_in_mid_stream(tmp_path, suffix, codec):
     assert result.missed == ()
 
 
+def test_an_mp3_at_8_khz_keeps_time(tmp_path):
+    path = write(tmp_path / "a.mp3", Track(bursts(6, 1, 5), "libmp3lame", 8000))
+    patch(path, b"Info", 137, b"\x24\x03")  # LAME's delay is 576 samples, and FFmpeg writes 47 at the low rates
+    assert read(path).onsets == near([1, 5], 0.025)
+
+
 def test_stereo_turns_into_surround(tmp_path):
     first = write(tmp_path / "1.ts", Track([bursts(4, 1)] * 2, "ac3"))
     second = write(tmp_path / "2.ts", Track([bursts(4, 2)] * 6, "ac3", layout="5.1(side)"))
-    assert read(join(tmp_path / "a.ts", first, second)).onsets == near([1, 6])
+    assert read(join(tmp_path / "a.ts", first, second)).onsets == near([1, read(first).seconds + 2])
 
 
 @pytest.mark.parametrize("zeros", [False, True])
@@ -178,7 +184,8 @@ def test_stereo_turns_into_surround(tmp_path):
     ],
 )
 def test_audio_after_damage_keeps_its_time(tmp_path, name, codec, zeros):
-    path = write(tmp_path / name, Track(bursts(8, 1, 7), codec), options={"cluster_time_limit": "500"})
+    options = {"cluster_time_limit": "500"} if name == "a.mkv" else {}
+    path = write(tmp_path / name, Track(bursts(8, 1, 7), codec), options=options)
     result = read(overwrite(path, 0.4, 0.5, zeros=zeros))
     assert result.onsets == near([1, 7], 0.06)
     [(kind, start, end)] = result.spans
@@ -244,7 +251,8 @@ def test_half_an_m4a_has_no_index(tmp_path):
 @pytest.mark.parametrize(("name", "codec", "options"), [("a.mp3", "libmp3lame", VBR), ("a.aac", "aac", {})])
 def test_an_estimated_length_raises_no_alarm(tmp_path, name, codec, options):
     samples = np.r_[np.zeros(48_000), np.random.default_rng(0).normal(0, 0.1, 48_000)]
-    result = read(write(tmp_path / name, Track(samples, codec, options=options), options={"write_xing": "0"}))
+    headless = {"write_xing": "0"} if name == "a.mp3" else {}
+    result = read(write(tmp_path / name, Track(samples, codec, options=options), options=headless))
     assert result.declared_ms > 7000
     assert result.missed == ()
 

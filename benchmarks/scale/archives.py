@@ -102,7 +102,7 @@ def _as_mp3(samples: Samples) -> bytes:
     """Bare frames, so that copies of it join into one file."""
     with av.open(content := BytesIO(), "w", "mp3", {"write_xing": "0", "id3v2_version": "0"}) as container:
         stream = container.add_stream("libmp3lame", SAMPLE_RATE, layout="mono")
-        stream.bit_rate = BIT_RATE
+        stream.cctx.bit_rate = BIT_RATE
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
         frame.sample_rate = SAMPLE_RATE
         container.mux([*stream.encode(frame), *stream.encode(None)])

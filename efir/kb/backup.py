@@ -180,7 +180,9 @@ def _archive_file(home: Path | None) -> Path:
 
 
 def _connect(file: Path, mode: str = "rw") -> sqlite3.Connection:
-    return sqlite3.connect(f"{file.absolute().as_uri()}?mode={mode}", BUSY_TIMEOUT_S, isolation_level=None, uri=True)
+    return sqlite3.connect(
+        f"{file.absolute().as_uri()}?mode={mode}", timeout=BUSY_TIMEOUT_S, isolation_level=None, uri=True
+    )
 
 
 def _header(file: Path) -> bytes:

@@ -35,7 +35,7 @@ class PlaybackWriter:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             self._container = av.open(self._file, "w", "webm")
         self._stream = self._container.add_stream("libopus", SAMPLE_RATE, _OPUS, layout="mono")
-        self._stream.bit_rate = BIT_RATE
+        self._stream.cctx.bit_rate = BIT_RATE
         self._peaks, self._rest, self._samples = io.BytesIO(), np.zeros(0, np.float32), 0
 
     def add(self, samples: Samples) -> None:

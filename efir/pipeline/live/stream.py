@@ -20,12 +20,6 @@ SCHEMES = ("http", "https", "rtmp", "rtmps", "rtsp", "rtp", "srt", "tcp", "udp")
 SILENT_S = 20  # a source that sends nothing for this long has gone
 STALLED_S = 60  # for one that sends, but no media; HTTP has given up reconnecting by then
 BATCH_S = 0.05
-RECONNECTING = {
-    "reconnect": "1",
-    "reconnect_streamed": "1",
-    "reconnect_on_http_error": "5xx",  # as from a proxy while the station restarts
-    "reconnect_delay_max": str(SILENT_S),
-}
 
 
 def checked_url(url: str) -> str:
@@ -49,7 +43,7 @@ class LiveStream:
             "rw_timeout": str(SILENT_S * 10**6),
         }
         if url and url.startswith("http"):
-            options |= RECONNECTING
+            options |= {"reconnect": "1", "reconnect_streamed": "1", "reconnect_delay_max": str(SILENT_S)}
         try:
             self._container: InputContainer = av.open(
                 url or "pipe:0",
