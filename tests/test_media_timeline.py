@@ -28,7 +28,7 @@ def near(expected, seconds=0.035):
         ("a.wav", "pcm_f32le", 16000),
         ("a.wav", "mp2", 48000),
         ("a.mp2", "mp2", 48000),
-        ("a.mp3", "libmp3lame", 32000),
+        ("a.mp3", "libmp3lame", 8000),
         ("a.aac", "aac", 48000),
         ("a.m4a", "aac", 8000),
         ("a.opus", "libopus", 48000),
@@ -40,7 +40,10 @@ def near(expected, seconds=0.035):
     ],
 )
 def test_formats_keep_time(tmp_path, name, codec, rate):
-    result = read(write(tmp_path / name, Track(bursts(6, 1, 5), codec, rate)))
+    path = write(tmp_path / name, Track(bursts(6, 1, 5), codec, rate))
+    if name == "a.mp3":  # LAME's delay is 576 samples, and FFmpeg declares 47 at this rate
+        patch(path, b"Info", 137, b"\x24\x03")
+    result = read(path)
     assert result.onsets == near([1, 5], 0.025)
     assert result.seconds == near(6, 0.15)
     assert result.declared_ms == approx(6000, rel=0.2)
@@ -156,16 +159,10 @@ def test_the_rate_changes_in_mid_stream(tmp_path, suffix, codec):
     assert result.missed == ()
 
 
-def test_an_mp3_at_8_khz_keeps_time(tmp_path):
-    path = write(tmp_path / "a.mp3", Track(bursts(6, 1, 5), "libmp3lame", 8000))
-    patch(path, b"Info", 137, b"\x24\x03")  # LAME's delay is 576 samples, and FFmpeg writes 47 at the low rates
-    assert read(path).onsets == near([1, 5], 0.025)
-
-
 def test_stereo_turns_into_surround(tmp_path):
-    first = write(tmp_path / "1.ts", Track([bursts(4, 1)] * 2, "ac3"))
+    first = write(tmp_path / "1.ts", Track([bursts(3.968, 1)] * 2, "ac3"))  # the encoder adds a frame of 32 ms
     second = write(tmp_path / "2.ts", Track([bursts(4, 2)] * 6, "ac3", layout="5.1(side)"))
-    assert read(join(tmp_path / "a.ts", first, second)).onsets == near([1, read(first).seconds + 2])
+    assert read(join(tmp_path / "a.ts", first, second)).onsets == near([1, 6])
 
 
 @pytest.mark.parametrize("zeros", [False, True])
