@@ -51,7 +51,7 @@ def load_profile(name_or_path: str) -> Profile:
     try:
         path = Path(name_or_path).expanduser()
         is_file = name_or_path.strip() and (path.suffix or path.exists())
-    except OSError, RuntimeError:  # a name that is too long, or ~nobody
+    except RuntimeError:  # ~nobody
         is_file = False
     if not is_file:
         raise OptionError(f"unknown subtitle profile {name_or_path!r}; give {', '.join(PROFILES)} or a TOML file")

@@ -59,5 +59,5 @@ def _bearer_token(request: Request) -> str | None:
 def _system_user() -> str:
     try:
         return cleaned(getpass.getuser())
-    except ImportError, KeyError, OSError, OptionError:  # a container may run as an id without a name
+    except OSError, OptionError:  # a container may run as an id without a name
         return "unknown"
